@@ -1,0 +1,119 @@
+package io.ringcall;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The failure of a call: why it failed, and whether the service may have run it. */
+public final class DeviceCallException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** Why a call failed. */
+  public enum Reason {
+    /** The deadline passed. */
+    TIMEOUT,
+    /** A limit on waiting calls, streams, blocking work or memory was reached. */
+    OVERLOADED,
+    /** The connection was lost, or cannot be made. */
+    UNAVAILABLE,
+    /** The service has no function of that name. */
+    UNKNOWN_FUNCTION,
+    /** The arguments could not be written or read, or the two ends' signatures differ. */
+    BAD_ARGUMENTS,
+    /** The arguments or the result exceed a size limit. */
+    TOO_LARGE,
+    /** The handler failed, on purpose if {@link #status()} is positive. */
+    HANDLER_FAILED,
+    /** One end could not prove who it is. */
+    UNAUTHENTICATED,
+    /** The caller is known, and may not do this. */
+    DENIED,
+    /** The peer sent something that this end cannot read, or the dialect cannot carry the call. */
+    PROTOCOL,
+    /** The device was closed. */
+    CLOSED
+  }
+
+  private final Reason reason;
+  private final int status;
+  private final boolean mayHaveRun;
+  private final boolean answersCaller;
+
+  private DeviceCallException(
+      Reason reason,
+      int status,
+      boolean mayHaveRun,
+      boolean answersCaller,
+      String message,
+      @Nullable Throwable cause) {
+    // The stack would be the event loop's, which says nothing about the call.
+    super(Objects.requireNonNull(message, "message"), cause, true, false);
+    this.reason = Objects.requireNonNull(reason, "reason");
+    this.status = status;
+    this.mayHaveRun = mayHaveRun;
+    this.answersCaller = answersCaller;
+  }
+
+  /**
+   * Fails a handler on purpose. The caller gets {@link Reason#HANDLER_FAILED} with this status and,
+   * on the native dialect, this text.
+   *
+   * @throws IllegalArgumentException unless {@code status} is positive
+   */
+  public static DeviceCallException withStatus(int status, String text) {
+    if (status <= 0) {
+      throw new IllegalArgumentException(
+          "a handler's status must be positive, as 0 is success and negative values are"
+              + " Ringcall's own: status="
+              + status);
+    }
+    return new DeviceCallException(Reason.HANDLER_FAILED, status, true, true, text, null);
+  }
+
+  /** Refuses a call, from a server interceptor or a handler, as {@link Reason#UNAUTHENTICATED}. */
+  public static DeviceCallException unauthenticated(String text) {
+    return new DeviceCallException(Reason.UNAUTHENTICATED, 0, false, true, text, null);
+  }
+
+  /** Refuses a call, from a server interceptor or a handler, as {@link Reason#DENIED}. */
+  public static DeviceCallException denied(String text) {
+    return new DeviceCallException(Reason.DENIED, 0, false, true, text, null);
+  }
+
+  /** Makes a local failure, with status 0, as a caller would see it. Meant for mocks. */
+  public static DeviceCallException of(Reason reason, boolean mayHaveRun, String message) {
+    return of(reason, 0, mayHaveRun, message, null);
+  }
+
+  /** Makes any failure as a caller would see it. Meant for mocks. */
+  public static DeviceCallException of(
+      Reason reason, int status, boolean mayHaveRun, String message, @Nullable Throwable cause) {
+    return new DeviceCallException(reason, status, mayHaveRun, false, message, cause);
+  }
+
+  /** Why the call failed. */
+  public Reason reason() {
+    return reason;
+  }
+
+  /**
+   * The status on the wire: positive if it is the handler's own, negative if it is Ringcall's, and
+   * 0 if the failure is local.
+   */
+  public int status() {
+    return status;
+  }
+
+  /** False only if the handler certainly did not start, so that a retry is always safe. */
+  public boolean mayHaveRun() {
+    return mayHaveRun;
+  }
+
+  /**
+   * Whether this came from {@link #withStatus}, {@link #unauthenticated} or {@link #denied}. A
+   * service passes only those on to its caller: any other exception, the failure of a nested call
+   * included, is logged and arrives as {@link Reason#HANDLER_FAILED} without its text.
+   */
+  public boolean answersCaller() {
+    return answersCaller;
+  }
+}

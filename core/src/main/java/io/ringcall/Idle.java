@@ -1,0 +1,11 @@
+package io.ringcall;
+
+/** What an event loop does when a turn finds no work. */
+public enum Idle {
+  /** Never sleeps: the lowest latency, for a whole core. */
+  SPIN,
+  /** Never spins: no CPU while waiting, and a wake-up on each round trip. */
+  SLEEP,
+  /** Spins, then yields, and sleeps after a millisecond without traffic. */
+  ADAPTIVE
+}

@@ -1,0 +1,92 @@
+package io.ringcall.internal.config;
+
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * An address as users type it: {@code scheme://place[,place...][?option=value&...]}.
+ *
+ * @param addresses one or more, of one scheme
+ * @param options valid, by name
+ */
+public record Location(List<Address> addresses, Map<String, String> options) {
+  private static final String AFTER_SCHEME = "://";
+
+  /**
+   * Parses an address.
+   *
+   * @throws IllegalArgumentException naming what is wrong, and what would be right
+   */
+  public static Location parse(String text) {
+    try {
+      return split(text.strip());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("bad address '" + text + "': " + e.getMessage(), e);
+    }
+  }
+
+  /** Parses a replica of a device: a whole address of the device's scheme, or just its place. */
+  public static Address parseReplica(Scheme scheme, String text) {
+    Location location =
+        parse(text.contains(AFTER_SCHEME) ? text : scheme + AFTER_SCHEME + text.strip());
+    if (location.scheme() != scheme
+        || location.addresses.size() > 1
+        || !location.options.isEmpty()) {
+      throw new IllegalArgumentException(
+          "bad replica '%s': each is one %s:// address, and takes its options from the device"
+              .formatted(text, scheme));
+    }
+    return location.addresses.get(0);
+  }
+
+  public Scheme scheme() {
+    return addresses.get(0).scheme();
+  }
+
+  private static Location split(String text) {
+    int schemeEnd = text.indexOf(AFTER_SCHEME);
+    if (schemeEnd < 0) {
+      throw new IllegalArgumentException("it must begin with one of " + Scheme.choices());
+    }
+    Scheme scheme = Scheme.parse(text.substring(0, schemeEnd));
+    String[] placesAndQuery = text.substring(schemeEnd + AFTER_SCHEME.length()).split("\\?", 2);
+    List<Address> addresses =
+        Arrays.stream(placesAndQuery[0].split(",", -1))
+            .map(place -> Address.parse(scheme, bare(scheme, place.strip())))
+            .distinct()
+            .toList();
+    return new Location(
+        addresses, placesAndQuery.length == 1 ? Map.of() : query(placesAndQuery[1]));
+  }
+
+  private static String bare(Scheme scheme, String place) {
+    String prefix = scheme + AFTER_SCHEME;
+    String rest = place.startsWith(prefix) ? place.substring(prefix.length()) : place;
+    return rest.endsWith("/") ? rest.substring(0, rest.length() - 1) : rest;
+  }
+
+  private static Map<String, String> query(String query) {
+    Map<String, String> options = new LinkedHashMap<>();
+    for (String pair : query.split("&", -1)) {
+      if (pair.isBlank()) {
+        continue;
+      }
+      String[] nameAndValue = pair.split("=", 2);
+      Option<?> option = Option.named(nameAndValue[0].strip());
+      if (nameAndValue.length == 1) {
+        throw new IllegalArgumentException("option " + option + " needs =VALUE");
+      }
+      // A plus sign in a path is itself: this is an address, not a web form.
+      String value = URLDecoder.decode(nameAndValue[1].replace("+", "%2B"), StandardCharsets.UTF_8);
+      option.check(value);
+      if (options.put(option.name(), value) != null) {
+        throw new IllegalArgumentException("option " + option + " is given twice");
+      }
+    }
+    return options;
+  }
+}

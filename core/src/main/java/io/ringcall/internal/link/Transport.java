@@ -1,0 +1,33 @@
+package io.ringcall.internal.link;
+
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.loop.EventLoop;
+import java.util.Set;
+
+/** Makes the links of one or more schemes. {@link Transports} finds them. */
+public interface Transport {
+  Set<String> schemes();
+
+  /**
+   * Finds or starts the loop for an end with these settings, usually by {@code
+   * Loops.acquire(settings.loopSpec(family, index), ...)}. The caller releases it. It works even
+   * where the transport's hardware is missing, which {@link #connect} and {@link #listen} report.
+   *
+   * @param index 0, or more for the further loops of a server
+   * @throws IllegalArgumentException if the settings can never work with this transport
+   */
+  EventLoop acquireLoop(Settings settings, int index);
+
+  /**
+   * Starts one attempt to connect. Called on the loop, which it must not block. The dialer hears
+   * the outcome later, never from inside this call; the caller cancels an attempt that takes too
+   * long. Throwing counts as {@link Dialer#onFailed}.
+   */
+  Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer);
+
+  /**
+   * Starts to listen. Called on the loop, which it must not block. The acceptor hears the outcome
+   * later, never from inside this call. Throwing counts as {@link Acceptor#onFailed}.
+   */
+  void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor);
+}

@@ -1,0 +1,251 @@
+package io.ringcall.internal.loop;
+
+import io.ringcall.internal.Log;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * One owner for a set of connections, rings, leases and timers. A turn is: commands, poll, timers,
+ * flush. Other threads only post commands.
+ *
+ * <p>The loop has no thread of its own. {@link Loops} gives it one; a test may instead turn it by
+ * hand, with {@link #runUntilIdle}. It starts with one reference, and stops when the last is
+ * released.
+ */
+public final class EventLoop {
+  /** What {@link #nanosUntilNextAlarm} gives when no alarm is set. */
+  public static final long NO_ALARM = Long.MAX_VALUE;
+
+  private static final int MAX_TASKS_PER_TURN = 256;
+
+  private final String name;
+  private final LongSupplier clock;
+  private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean asleep = new AtomicBoolean(true);
+  private final AtomicInteger references = new AtomicInteger(1);
+  private final AtomicLong busyNanos = new AtomicLong();
+  private final AlarmHeap alarms = new AlarmHeap();
+  private final Queue<Runnable> flushes = new ArrayDeque<>();
+  private final Activity activity = new Activity();
+  private final Scheduler scheduler = new LoopScheduler(this);
+  private final Driver driver;
+
+  private volatile boolean terminated;
+  // Not volatile: a thread can find itself here only between its own two writes.
+  private @Nullable Thread owner;
+  private long turnNanos;
+  private boolean lastTurnWorked;
+
+  public EventLoop(String name, LongSupplier clock, Function<EventLoop, Driver> driver) {
+    this.name = name;
+    this.clock = clock;
+    this.turnNanos = clock.getAsLong();
+    this.driver = driver.apply(this);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Driver driver() {
+    return driver;
+  }
+
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  /** Reads the injected monotonic clock. Any thread. */
+  public long nanoTime() {
+    return clock.getAsLong();
+  }
+
+  public boolean inLoop() {
+    return owner == Thread.currentThread();
+  }
+
+  /** The time spent in turns that found work. Any thread. */
+  public long busyNanos() {
+    return busyNanos.get();
+  }
+
+  /**
+   * Queues a command, from any thread. It never runs inside this call, if the loop has a thread.
+   *
+   * @return false if the loop has stopped, and the command will not run
+   */
+  public boolean post(Runnable command) {
+    commands.add(command);
+    if (terminated && commands.remove(command)) {
+      return false;
+    }
+    wake();
+    return true;
+  }
+
+  public Alarm newAlarm(Runnable task) {
+    return new Alarm(this, alarms, task);
+  }
+
+  /** Runs {@code flush} at the end of this turn, or of the next if this one is flushing. */
+  public void flushLater(Runnable flush) {
+    assert inLoop();
+    flushes.add(flush);
+  }
+
+  /** Marks users' code on the loop, so that the watchdog can name what holds it up. */
+  public Activity activity() {
+    return activity;
+  }
+
+  /** Takes another reference, from any thread. Returns false if the loop is already stopping. */
+  public boolean retain() {
+    return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+  }
+
+  public void release() {
+    if (references.decrementAndGet() == 0) {
+      wake();
+    }
+  }
+
+  public boolean isReleased() {
+    return references.get() == 0;
+  }
+
+  /**
+   * Turns a loop that has no thread, on the current one, until a turn finds no work. The driver's
+   * {@code wake} is called when there is more. Only one thread at a time may be in here.
+   */
+  public void runUntilIdle() {
+    owner = Thread.currentThread();
+    try {
+      do {
+        asleep.set(false);
+        while (turn() > 0) {
+          Thread.onSpinWait();
+        }
+        asleep.set(true);
+      } while (!commands.isEmpty());
+    } finally {
+      owner = null;
+    }
+  }
+
+  /** For the thread that turns the loop. Zero or less if an alarm is due. */
+  public long nanosUntilNextAlarm() {
+    return alarms.isEmpty() ? NO_ALARM : alarms.earliest().deadlineNanos - nanoTime();
+  }
+
+  void adoptCurrentThread() {
+    owner = Thread.currentThread();
+    asleep.set(false);
+  }
+
+  /** One turn. Returns how much work it found. */
+  int turn() {
+    int work = runCommands() + pollDriver();
+    // Replies leave before the clock is read; what the alarms send follows in the same turn.
+    work += flush();
+    long now = nanoTime();
+    if (work > 0 || lastTurnWorked) {
+      busyNanos.lazySet(busyNanos.getPlain() + now - turnNanos);
+    }
+    turnNanos = now;
+    int alarmsRun = runAlarms(now);
+    lastTurnWorked = alarmsRun > 0;
+    return alarmsRun == 0 ? work : work + alarmsRun + flush();
+  }
+
+  void sleep(long maxNanos) {
+    long nanos = Math.min(maxNanos, nanosUntilNextAlarm());
+    // Announce, then look: a poster either sees the flag or is seen here.
+    asleep.set(true);
+    try {
+      if (nanos > 0 && commands.isEmpty() && !isReleased()) {
+        // Users' code may have left the flag set, which would turn every sleep into a spin.
+        Thread.interrupted();
+        driver.await(nanos);
+      }
+    } catch (Throwable error) {
+      Log.error(name + ": waiting for the transport failed", error);
+    } finally {
+      asleep.set(false);
+      turnNanos = nanoTime();
+    }
+  }
+
+  void terminate() {
+    terminated = true;
+    while (runCommands() + flush() > 0) {
+      Thread.onSpinWait();
+    }
+    driver.close();
+  }
+
+  private void wake() {
+    if (asleep.get() && asleep.compareAndSet(true, false)) {
+      driver.wake();
+    }
+  }
+
+  private int runCommands() {
+    int count = 0;
+    for (Runnable command; count < MAX_TASKS_PER_TURN && (command = commands.poll()) != null; ) {
+      runGuarded(command);
+      count++;
+    }
+    return count;
+  }
+
+  private int pollDriver() {
+    try {
+      return driver.poll();
+    } catch (Throwable error) {
+      Log.error(name + ": polling the transport failed", error);
+      return 0;
+    }
+  }
+
+  private int runAlarms(long now) {
+    int count = 0;
+    while (count < MAX_TASKS_PER_TURN
+        && !alarms.isEmpty()
+        && alarms.earliest().deadlineNanos - now <= 0) {
+      Alarm due = alarms.earliest();
+      alarms.remove(due);
+      runGuarded(due.task);
+      count++;
+    }
+    return count;
+  }
+
+  private int flush() {
+    int count = flushes.size();
+    for (int i = 0; i < count; i++) {
+      runGuarded(flushes.remove());
+    }
+    return count;
+  }
+
+  private void runGuarded(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable error) {
+      Log.error(name + ": a task failed; the loop carries on", error);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

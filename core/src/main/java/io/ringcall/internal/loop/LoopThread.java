@@ -1,0 +1,99 @@
+package io.ringcall.internal.loop;
+
+import io.ringcall.internal.Log;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import reactor.core.scheduler.NonBlocking;
+
+/** Turns one loop until it is released, and idles between turns as its mode says. */
+final class LoopThread extends Thread implements NonBlocking {
+  private static final int EMPTY_TURNS_BEFORE_YIELD = 100;
+  private static final long IDLE_NANOS_BEFORE_SLEEP = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long MAX_SLEEP_NANOS = TimeUnit.MINUTES.toNanos(1);
+  // An injected clock may jump without waking anyone.
+  private static final long MAX_SLEEP_NANOS_WITH_INJECTED_CLOCK = TimeUnit.MILLISECONDS.toNanos(5);
+
+  private final LoopSpec spec;
+  private final EventLoop loop;
+  private final Consumer<EventLoop> onStop;
+  private final long maxSleepNanos;
+
+  private long emptyTurns;
+  private long yieldingSinceNanos;
+
+  LoopThread(LoopSpec spec, DriverFactory drivers, Consumer<EventLoop> onStop) {
+    super(null, null, spec.threadName(), 0, false);
+    setDaemon(true);
+    LongSupplier injected = spec.clock();
+    this.spec = spec;
+    this.onStop = onStop;
+    this.maxSleepNanos = injected == null ? MAX_SLEEP_NANOS : MAX_SLEEP_NANOS_WITH_INJECTED_CLOCK;
+    this.loop =
+        new EventLoop(
+            spec.threadName(),
+            injected == null ? System::nanoTime : injected,
+            created -> drivers.create(created, this));
+  }
+
+  EventLoop loop() {
+    return loop;
+  }
+
+  @Override
+  public void run() {
+    Watchdog.watch(this, loop.activity());
+    try {
+      loop.adoptCurrentThread();
+      runStartHook();
+      loop.driver().host(this::turnUntilReleased);
+    } finally {
+      Watchdog.forget(this);
+      onStop.accept(loop);
+    }
+  }
+
+  private void runStartHook() {
+    Runnable hook = spec.onStart();
+    if (hook != null) {
+      try {
+        hook.run();
+      } catch (Throwable error) {
+        Log.error(getName() + ": the thread-start hook failed; the loop carries on", error);
+      }
+    }
+  }
+
+  private void turnUntilReleased() {
+    while (!loop.isReleased()) {
+      if (loop.turn() > 0) {
+        emptyTurns = 0;
+      } else {
+        idle();
+      }
+    }
+    loop.terminate();
+  }
+
+  private void idle() {
+    switch (spec.idle()) {
+      case SPIN -> Thread.onSpinWait();
+      case SLEEP -> loop.sleep(maxSleepNanos);
+      case ADAPTIVE -> backOff();
+    }
+  }
+
+  // Yielding lets a thread that this one has just woken run, where cores are few.
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void backOff() {
+    if (++emptyTurns < EMPTY_TURNS_BEFORE_YIELD) {
+      Thread.onSpinWait();
+    } else if (emptyTurns == EMPTY_TURNS_BEFORE_YIELD) {
+      yieldingSinceNanos = System.nanoTime();
+    } else if (System.nanoTime() - yieldingSinceNanos < IDLE_NANOS_BEFORE_SLEEP) {
+      Thread.yield();
+    } else {
+      loop.sleep(maxSleepNanos);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.ringcall.internal.loop;
+
+import io.ringcall.internal.Log;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+
+/** One task of a {@link LoopScheduler}. Any thread may dispose it; the rest is the loop's. */
+final class ScheduledTask implements Runnable, Disposable {
+  static final long ONCE = -1;
+
+  // Deadlines are compared by subtraction, so they must stay within half the clock's range.
+  private static final long MAX_DELAY_NANOS = Long.MAX_VALUE / 4;
+
+  private final EventLoop loop;
+  private final Class<?> origin;
+  private final Runnable task;
+  private final boolean timed;
+  private final long periodNanos;
+  private final Disposable.@Nullable Composite worker;
+
+  private volatile boolean disposed;
+  private long dueNanos;
+  private @Nullable Alarm alarm;
+
+  ScheduledTask(
+      EventLoop loop,
+      Class<?> origin,
+      Runnable task,
+      long delayNanos,
+      long periodNanos,
+      Disposable.@Nullable Composite worker) {
+    this.loop = loop;
+    this.origin = origin;
+    this.task = task;
+    this.timed = delayNanos > 0 || periodNanos != ONCE;
+    this.periodNanos = Math.min(periodNanos, MAX_DELAY_NANOS);
+    this.worker = worker;
+    if (timed) {
+      dueNanos = loop.nanoTime() + Math.min(Math.max(delayNanos, 0), MAX_DELAY_NANOS);
+    }
+  }
+
+  /** The command that hands the task to the loop. */
+  @Override
+  public void run() {
+    if (timed) {
+      arm();
+    } else {
+      fire();
+    }
+  }
+
+  @Override
+  public void dispose() {
+    if (!disposed) {
+      finish();
+      if (timed) {
+        loop.post(this::disarm);
+      }
+    }
+  }
+
+  @Override
+  public boolean isDisposed() {
+    return disposed;
+  }
+
+  private void fire() {
+    if (disposed) {
+      return;
+    }
+    boolean again = false;
+    loop.activity().enter(Activity.Kind.TASK, origin.getName());
+    try {
+      task.run();
+      again = periodNanos != ONCE;
+    } catch (Throwable error) {
+      Log.error(loop + ": the scheduled task " + origin.getName() + " failed", error);
+    } finally {
+      loop.activity().exit();
+    }
+    if (again) {
+      dueNanos = periodNanos == 0 ? loop.nanoTime() : dueNanos + periodNanos;
+      arm();
+    } else {
+      finish();
+    }
+  }
+
+  private void arm() {
+    if (!disposed) {
+      if (alarm == null) {
+        alarm = loop.newAlarm(this::fire);
+      }
+      alarm.setAt(dueNanos);
+    }
+  }
+
+  private void disarm() {
+    if (alarm != null) {
+      alarm.cancel();
+    }
+  }
+
+  private void finish() {
+    disposed = true;
+    if (worker != null) {
+      worker.remove(this);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.ringcall.internal.wire;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * The native dialect's frame, version 1. Little-endian. docs/protocol.md gives each type's fields.
+ *
+ * <pre>
+ *  0  u8  MARK
+ *  1  u24 frame length, header included
+ *  4  u8  type
+ *  5  u8  flags
+ *  6  u16 metadata length
+ *  8  u32 id            generation in the high half, slot or stream index in the low
+ * 12  u32 code          a function id, a status, an offset or a byte count
+ * 16  u64 extra         a request's time left and time sent, or a stream's demand
+ * 24  body              payload, then metadata
+ * </pre>
+ */
+public final class NativeFrame {
+  public static final int HEADER_LENGTH = 24;
+
+  /** The first byte of every frame, which begins no plain frame, TLS record or text. */
+  public static final byte MARK = (byte) 0xCA;
+
+  public static final int HELLO = 1;
+  public static final int WELCOME = 2;
+  public static final int REJECT = 3;
+  public static final int PING = 4;
+  public static final int GOODBYE = 5;
+  public static final int REQUEST = 6;
+  public static final int REPLY = 7;
+  public static final int CANCEL = 8;
+  public static final int ITEM = 9;
+  public static final int CREDIT = 10;
+  public static final int PIECE = 11;
+  public static final int PROCEED = 12;
+
+  /** Types from here up belong to a transport's own set-up, and never reach the dialect. */
+  public static final int FIRST_TRANSPORT_TYPE = 0x80;
+
+  /** The body is a u32 length, and that many bytes follow in {@link #PIECE} frames. */
+  public static final int FLAG_LARGE = 1;
+
+  /** The request's subscriber has already completed, so nobody could send it again. */
+  public static final int FLAG_ONE_WAY = 2;
+
+  /** The request's time left counts milliseconds, not microseconds. */
+  public static final int FLAG_MILLIS = 4;
+
+  /** The longest large message that is sent without waiting for {@link #PROCEED}. */
+  public static final int EAGER_LIMIT = 64 * 1024;
+
+  public static final int MAX_METADATA_LENGTH = 8 * 1024;
+
+  private static final int TYPE = 4;
+  private static final int FLAGS = 5;
+  private static final int METADATA_LENGTH = 6;
+  private static final int ID = 8;
+  private static final int CODE = 12;
+  private static final int EXTRA = 16;
+
+  private NativeFrame() {}
+
+  /** Packs the header's second word, which {@link #putHeader} takes. */
+  public static int kind(int type, int flags, int metadataLength) {
+    return type | flags << 8 | metadataLength << 16;
+  }
+
+  public static void putHeader(
+      ByteBuffer buffer, int at, int frameLength, int kind, int id, int code, long extra) {
+    buffer.putInt(at, frameLength << 8 | (MARK & 0xFF));
+    buffer.putInt(at + TYPE, kind);
+    buffer.putInt(at + ID, id);
+    buffer.putInt(at + CODE, code);
+    buffer.putLong(at + EXTRA, extra);
+  }
+
+  /** A whole frame that turns a caller away, for a transport to send in place of its set-up. */
+  public static ByteBuffer reject(int status, String text) {
+    byte[] body = text.getBytes(StandardCharsets.UTF_8);
+    ByteBuffer frame = ByteBuffer.allocate(HEADER_LENGTH + body.length);
+    putHeader(frame.order(ByteOrder.LITTLE_ENDIAN), 0, frame.capacity(), REJECT, 0, status, 0);
+    return frame.put(HEADER_LENGTH, body);
+  }
+
+  public static boolean isMarked(ByteBuffer buffer, int at) {
+    return buffer.get(at) == MARK;
+  }
+
+  /** Needs only the frame's first four bytes. */
+  public static int length(ByteBuffer buffer, int at) {
+    return buffer.getInt(at) >>> 8;
+  }
+
+  public static int type(ByteBuffer buffer, int at) {
+    return buffer.get(at + TYPE) & 0xFF;
+  }
+
+  public static int flags(ByteBuffer buffer, int at) {
+    return buffer.get(at + FLAGS) & 0xFF;
+  }
+
+  public static int metadataLength(ByteBuffer buffer, int at) {
+    return buffer.getShort(at + METADATA_LENGTH) & 0xFFFF;
+  }
+
+  public static int id(ByteBuffer buffer, int at) {
+    return buffer.getInt(at + ID);
+  }
+
+  public static int code(ByteBuffer buffer, int at) {
+    return buffer.getInt(at + CODE);
+  }
+
+  public static long extra(ByteBuffer buffer, int at) {
+    return buffer.getLong(at + EXTRA);
+  }
+
+  /** The slot or stream that an id stands for. */
+  public static int index(int id) {
+    return id & 0xFFFF;
+  }
+
+  /** The id for the next use of the same slot or stream. */
+  public static int nextGeneration(int id) {
+    return id + 0x10000;
+  }
+}

@@ -1,0 +1,44 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Reactive RPC: a call is a {@code Mono}, and backpressure is the leasing of ring slots. */
+@NullMarked
+module io.ringcall {
+  requires transitive reactor.core;
+  requires transitive org.reactivestreams;
+  requires static transitive org.jspecify;
+  requires jdk.unsupported;
+
+  exports io.ringcall;
+  exports io.ringcall.internal to
+      io.ringcall.tcp,
+      io.ringcall.roce,
+      io.ringcall.testkit,
+      io.ringcall.micrometer,
+      io.ringcall.spring;
+  exports io.ringcall.internal.config to
+      io.ringcall.tcp,
+      io.ringcall.roce,
+      io.ringcall.testkit,
+      io.ringcall.micrometer,
+      io.ringcall.spring;
+  exports io.ringcall.internal.link to
+      io.ringcall.tcp,
+      io.ringcall.roce,
+      io.ringcall.testkit,
+      io.ringcall.micrometer,
+      io.ringcall.spring;
+  exports io.ringcall.internal.loop to
+      io.ringcall.tcp,
+      io.ringcall.roce,
+      io.ringcall.testkit,
+      io.ringcall.micrometer,
+      io.ringcall.spring;
+  exports io.ringcall.internal.wire to
+      io.ringcall.tcp,
+      io.ringcall.roce,
+      io.ringcall.testkit,
+      io.ringcall.micrometer,
+      io.ringcall.spring;
+
+  uses io.ringcall.internal.link.Transport;
+}

@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.ringcall</groupId>
+    <artifactId>ringcall-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>ringcall-transport-roce</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-core</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
