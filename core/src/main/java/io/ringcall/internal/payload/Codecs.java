@@ -1,0 +1,43 @@
+package io.ringcall.internal.payload;
+
+import io.ringcall.Codec;
+import io.ringcall.CodecRegistry;
+import io.ringcall.PayloadReader;
+import io.ringcall.PayloadWriter;
+import org.jspecify.annotations.Nullable;
+
+/** The built-in codecs, for {@link Codec} to hand out. */
+public final class Codecs {
+  private static final Codec<byte[]> BYTES =
+      new Codec<>() {
+        @Override
+        public void encode(byte[] value, PayloadWriter writer) {
+          writer.writeBytes(PayloadException.refuseNull(value));
+        }
+
+        @Override
+        public byte[] decode(PayloadReader reader) {
+          return reader.readBytes(reader.remaining());
+        }
+      };
+
+  private Codecs() {}
+
+  public static Codec<byte[]> bytes() {
+    return BYTES;
+  }
+
+  @SuppressWarnings("unchecked") // It reads and writes nothing, whatever the type.
+  public static <T extends @Nullable Object> Codec<T> none() {
+    return (Codec<T>) NoneCodec.AWAITED;
+  }
+
+  public static <T> Codec<T> of(Class<T> type) {
+    if (type == Void.class || type == void.class) {
+      return none();
+    }
+    String place = "Codec.of(" + type.getSimpleName() + ")";
+    return new ValueCodec<>(
+        place, new Layouts(CodecRegistry.empty()).alone(place, JavaType.of(type)));
+  }
+}

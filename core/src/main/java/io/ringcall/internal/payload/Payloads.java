@@ -1,0 +1,62 @@
+package io.ringcall.internal.payload;
+
+import io.ringcall.Codec;
+import io.ringcall.DeviceFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes and decodes the payloads of a call. These are on the hot path, so they tell the built-in
+ * codecs from the user's by final class, which is one comparison.
+ */
+public final class Payloads {
+  private Payloads() {}
+
+  public static <A extends @Nullable Object> void encodeArguments(
+      DeviceFunction<A, ?> function, A argument, SlotWriter writer) {
+    function.arguments().encode(argument, writer);
+  }
+
+  /** Ignores any bytes after the arguments, as CUDA-Q's services do. */
+  public static <A extends @Nullable Object> A decodeArguments(
+      DeviceFunction<A, ?> function, SlotReader reader) {
+    return function.arguments().decode(reader);
+  }
+
+  public static <A extends @Nullable Object, R extends @Nullable Object> void encodeResult(
+      DeviceFunction<A, R> function, A argument, R result, SlotWriter writer) {
+    if (function.result() instanceof SizedResultCodec sized) {
+      sized.write(argument, result, writer);
+    } else {
+      function.result().encode(result, writer);
+    }
+  }
+
+  /** A result in a built-in layout must fill the payload exactly. */
+  @SuppressWarnings("unchecked") // Only a function whose R is Object has a sized result.
+  public static <A extends @Nullable Object, R extends @Nullable Object> R decodeResult(
+      DeviceFunction<A, R> function, A argument, SlotReader reader) {
+    Codec<R> codec = function.result();
+    if (codec instanceof SizedResultCodec sized) {
+      return (R) sized.read(argument, reader);
+    }
+    R result = codec.decode(reader);
+    if (codec instanceof ValueCodec<?> value) {
+      value.checkAllRead(reader);
+    }
+    return result;
+  }
+
+  /** The bytes that a {@code @ResultLength} result will take, or 0 for any other. */
+  public static <A extends @Nullable Object> long resultLength(
+      DeviceFunction<A, ?> function, A argument) {
+    return function.result() instanceof SizedResultCodec sized ? sized.bytes(argument) : 0;
+  }
+
+  public static boolean hasResult(DeviceFunction<?, ?> function) {
+    return !(function.result() instanceof NoneCodec);
+  }
+
+  public static boolean isFireAndForget(DeviceFunction<?, ?> function) {
+    return function.result() == NoneCodec.FIRE_AND_FORGET;
+  }
+}
