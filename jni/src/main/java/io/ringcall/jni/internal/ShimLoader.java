@@ -1,0 +1,119 @@
+package io.ringcall.jni.internal;
+
+import io.ringcall.jni.internal.VerbsException.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Loads the shim into this class loader, and libibverbs behind it. Its caller holds a lock. */
+final class ShimLoader {
+  /** A shim to load in place of the one in the jar. */
+  static final String SHIM_PROPERTY = "ringcall.jni.path";
+
+  /** The folder into which the jar's shim is extracted. */
+  static final String FOLDER_PROPERTY = "ringcall.jni.dir";
+
+  /** A library to open in place of libibverbs. */
+  static final String LIBRARY_PROPERTY = "ringcall.verbs.library";
+
+  private boolean loaded;
+
+  Shim load() throws VerbsException {
+    if (!loaded) {
+      String given = System.getProperty(SHIM_PROPERTY);
+      if (given == null) {
+        loadFromJar();
+      } else {
+        loadGiven(Path.of(given).toAbsolutePath());
+      }
+      loaded = true;
+    }
+    NativeShim shim = new NativeShim();
+    checkAbi(shim);
+    String library = System.getProperty(LIBRARY_PROPERTY, "libibverbs.so.1");
+    String error = shim.openLibrary(library);
+    if (error != null) {
+      throw new VerbsException(
+          Problem.NO_LIBRARY,
+          "cannot open %s (%s); install libibverbs and its providers (Debian: libibverbs1 ibverbs-providers), or name it with -D%s"
+              .formatted(library, error, LIBRARY_PROPERTY));
+    }
+    return shim;
+  }
+
+  private static void loadGiven(Path file) throws VerbsException {
+    try {
+      System.load(file.toString());
+    } catch (UnsatisfiedLinkError | IllegalCallerException e) {
+      throw new VerbsException(
+          Problem.CANNOT_LOAD_SHIM,
+          "cannot load the RDMA shim %s, named by -D%s: %s"
+              .formatted(file, SHIM_PROPERTY, e.getMessage()),
+          e);
+    }
+  }
+
+  private static void loadFromJar() throws VerbsException {
+    String system = System.getProperty("os.name");
+    String architecture = System.getProperty("os.arch");
+    String resource = "/META-INF/native/libringcall-verbs-" + architecture + ".so";
+    Path folder =
+        Path.of(System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir")))
+            .toAbsolutePath();
+    try (InputStream shim = ShimLoader.class.getResourceAsStream(resource)) {
+      if (shim != null && "Linux".equals(system)) {
+        extractAndLoad(shim, folder);
+        return;
+      }
+    } catch (IOException | UnsatisfiedLinkError e) {
+      throw new VerbsException(
+          Problem.CANNOT_LOAD_SHIM,
+          "cannot extract and load the RDMA shim in %s (%s); if that folder is read-only or mounted noexec, name another with -D%s"
+              .formatted(folder, e, FOLDER_PROPERTY),
+          e);
+    } catch (IllegalCallerException e) {
+      throw new VerbsException(
+          Problem.CANNOT_LOAD_SHIM,
+          "the JVM denies native access; start it with --enable-native-access=ALL-UNNAMED, or =io.ringcall.jni on the module path",
+          e);
+    }
+    throw new VerbsException(
+        Problem.NO_SHIM,
+        "ringcall-jni has no RDMA shim for %s on %s; RDMA needs Linux, and a jar built there with a C compiler and the libibverbs headers (Debian: gcc libibverbs-dev)"
+            .formatted(system, architecture));
+  }
+
+  // The JVM lets one class loader have a file, so each gets a copy under a name of its own.
+  private static void extractAndLoad(InputStream shim, Path folder) throws IOException {
+    Path file = Files.createTempFile(folder, "libringcall-verbs-", ".so");
+    try {
+      try (OutputStream out = Files.newOutputStream(file)) {
+        shim.transferTo(out);
+      }
+      System.load(file.toString());
+    } finally {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  private static void checkAbi(NativeShim shim) throws VerbsException {
+    int abi;
+    try {
+      abi = shim.abi();
+    } catch (UnsatisfiedLinkError e) {
+      throw new VerbsException(
+          Problem.CANNOT_LOAD_SHIM,
+          "the RDMA shim does not serve %s; a shaded jar must not relocate that package"
+              .formatted(NativeShim.class.getName()),
+          e);
+    }
+    if (abi != Layout.ABI) {
+      throw new VerbsException(
+          Problem.CANNOT_LOAD_SHIM,
+          "the RDMA shim has ABI %d, and these classes need %d; look for a second version of ringcall-jni on the class path, or a stale -D%s"
+              .formatted(abi, Layout.ABI, SHIM_PROPERTY));
+    }
+  }
+}
