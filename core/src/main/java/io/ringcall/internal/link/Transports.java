@@ -1,6 +1,7 @@
 package io.ringcall.internal.link;
 
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.shm.LocalTransport;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeSet;
@@ -11,6 +12,8 @@ public final class Transports {
   private static final Map<String, Transport> BY_SCHEME = new ConcurrentHashMap<>();
 
   static {
+    // Not through the service loader, so that an uber-jar has them however it was merged.
+    register(new LocalTransport());
     ServiceLoader.load(Transport.class, Transport.class.getClassLoader())
         .forEach(Transports::register);
   }

@@ -1,0 +1,20 @@
+package io.ringcall.internal.select;
+
+import io.ringcall.internal.Log;
+import org.jspecify.annotations.Nullable;
+
+/** Frees what nobody can do anything more about. */
+public final class Resources {
+  private Resources() {}
+
+  /** Closes a resource, if there is one, and logs a failure to. */
+  public static void close(@Nullable AutoCloseable resource) {
+    try {
+      if (resource != null) {
+        resource.close();
+      }
+    } catch (Exception e) {
+      Log.warn("could not free a resource, which may leak: " + e);
+    }
+  }
+}

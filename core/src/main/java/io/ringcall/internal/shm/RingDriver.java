@@ -1,0 +1,183 @@
+package io.ringcall.internal.shm;
+
+import io.ringcall.internal.Log;
+import io.ringcall.internal.loop.Driver;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Polls the rings of one loop. Active links are polled every turn. The rest are parked on their
+ * doorbells and looked at one at a time, so a turn costs the same however many there are.
+ */
+final class RingDriver implements Driver {
+  private static final int TURNS_PER_GLANCE = 4;
+  private static final int TURNS_PER_CLOCK_READING = 16;
+  private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final int IDLE_SWEEPS_BEFORE_PARKING = 8;
+  // Polling this many costs next to nothing, and a waking loop never makes their peers ring.
+  private static final int LINKS_ALWAYS_POLLED = 4;
+
+  private final Driver signals;
+
+  // The active links, then the parked ones.
+  private RingLink[] links = new RingLink[16];
+  private int activeCount;
+  private int count;
+
+  private int turns;
+  private int glanceIndex;
+  private long sweptNanos = System.nanoTime();
+  private boolean justWoke;
+
+  /** {@code signals} is what the loop sleeps on. A busy loop polls it once a sweep. */
+  RingDriver(Driver signals) {
+    this.signals = signals;
+  }
+
+  Driver signals() {
+    return signals;
+  }
+
+  @Override
+  public int poll() {
+    try {
+      int work = justWoke || ++turns % TURNS_PER_GLANCE == 0 ? lookAround() : 0;
+      for (int i = 0; i < activeCount; i++) {
+        work += links[i].poll();
+      }
+      return work;
+    } catch (InternalError fault) {
+      failTruncatedLinks(fault);
+      return 1;
+    }
+  }
+
+  @Override
+  public void await(long timeoutNanos) {
+    try {
+      while (activeCount > 0) {
+        if (!tryPark(activeCount - 1)) {
+          return;
+        }
+      }
+      justWoke = true;
+      signals.await(timeoutNanos);
+    } catch (InternalError fault) {
+      failTruncatedLinks(fault);
+    }
+  }
+
+  @Override
+  public void wake() {
+    signals.wake();
+  }
+
+  @Override
+  public void close() {
+    signals.close();
+  }
+
+  /** The JVM reports a fault in mapped memory late, so it can surface anywhere in the loop. */
+  @Override
+  public void host(Runnable loop) {
+    while (true) {
+      try {
+        loop.run();
+        return;
+      } catch (InternalError fault) {
+        failTruncatedLinks(fault);
+      }
+    }
+  }
+
+  void add(RingLink link) {
+    if (count == links.length) {
+      links = Arrays.copyOf(links, 2 * count);
+    }
+    link.index = count;
+    links[count++] = link;
+    activate(link);
+  }
+
+  /** For a parked link. Safe during a poll, as no active link moves. */
+  void activate(RingLink link) {
+    swap(link.index, activeCount++);
+  }
+
+  /** Not during a poll. */
+  @SuppressWarnings("NullAway") // Entries past the count are never read.
+  void remove(RingLink link) {
+    if (link.index < activeCount) {
+      swap(link.index, --activeCount);
+    }
+    swap(link.index, --count);
+    links[count] = null;
+  }
+
+  private int lookAround() {
+    if (justWoke) {
+      justWoke = false;
+      return signals.poll();
+    }
+    glanceAtOneParkedLink();
+    if (turns % TURNS_PER_CLOCK_READING != 0) {
+      return 0;
+    }
+    // The system's clock, not the loop's: callers must be noticed while an injected one stands.
+    long now = System.nanoTime();
+    if (now - sweptNanos < SWEEP_NANOS) {
+      return 0;
+    }
+    sweptNanos = now;
+    parkIdleLinks();
+    return signals.poll();
+  }
+
+  // A busy loop would hear the doorbell only at the next sweep.
+  private void glanceAtOneParkedLink() {
+    if (activeCount < count) {
+      if (++glanceIndex < activeCount || glanceIndex >= count) {
+        glanceIndex = activeCount;
+      }
+      RingLink link = links[glanceIndex];
+      if (link.hasWork()) {
+        link.wake();
+      }
+    }
+  }
+
+  private void parkIdleLinks() {
+    for (int i = activeCount - 1; i >= 0 && activeCount > LINKS_ALWAYS_POLLED; i--) {
+      if (++links[i].idleSweeps > IDLE_SWEEPS_BEFORE_PARKING) {
+        tryPark(i);
+      }
+    }
+  }
+
+  private boolean tryPark(int index) {
+    boolean parked = links[index].tryPark();
+    if (parked) {
+      swap(index, --activeCount);
+    }
+    return parked;
+  }
+
+  private void failTruncatedLinks(InternalError fault) {
+    boolean explained = false;
+    for (int i = 0; i < count; i++) {
+      explained |= links[i].failIfTruncated();
+    }
+    if (!explained) {
+      Log.error("a shared-memory loop met a fault, and no ring is truncated; it carries on", fault);
+    }
+  }
+
+  private void swap(int i, int j) {
+    RingLink first = links[i];
+    RingLink second = links[j];
+    links[i] = second;
+    second.index = i;
+    links[j] = first;
+    first.index = j;
+  }
+}

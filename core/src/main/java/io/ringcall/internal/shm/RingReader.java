@@ -1,0 +1,81 @@
+package io.ringcall.internal.shm;
+
+import static io.ringcall.internal.shm.RingLayout.WORD;
+
+import io.ringcall.internal.shm.RingLayout.Side;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+
+/**
+ * The reading end of one ring. Owned by one thread. It polls the next record itself, so a short
+ * frame arrives with the one cache line that announces it.
+ */
+public final class RingReader {
+  public static final int EMPTY = -1;
+
+  // A writer is stuck only when about three quarters are unreturned, so an eighth may lag for ever.
+  private static final int RETURNS_PER_LAP = 8;
+
+  private final ByteBuffer memory;
+  private final int ringOffset;
+  private final int readPositionOffset;
+  private final int capacityMask;
+  private final int maxFrameLength;
+  private final int returnStep;
+
+  private long position;
+  private long returned;
+
+  public RingReader(ByteBuffer memory, RingLayout layout, Side side) {
+    this.memory = memory;
+    this.ringOffset = layout.ringOffset(side.other());
+    this.readPositionOffset = layout.readPositionOffset(side);
+    this.capacityMask = layout.capacity() - 1;
+    this.maxFrameLength = layout.maxFrameLength();
+    this.returnStep = layout.capacity() / RETURNS_PER_LAP;
+  }
+
+  /**
+   * The length of the next frame, or {@link #EMPTY}.
+   *
+   * @throws ProtocolException if the length is impossible
+   */
+  public int peek() throws ProtocolException {
+    long header = (long) WORD.getAcquire(memory, recordOffset());
+    if (RingLayout.stampOf(header) != RingLayout.stamp(position)) {
+      return EMPTY;
+    }
+    int length = (int) header;
+    if (length < 0 || length > maxFrameLength) {
+      throw new ProtocolException(
+          "the frame at position %d has %d bytes, and slot-size is %d"
+              .formatted(position, Integer.toUnsignedLong(length), maxFrameLength));
+    }
+    return length;
+  }
+
+  /** Where in the memory the next frame is. */
+  public int frameOffset() {
+    return recordOffset() + RingLayout.RECORD_HEADER_LENGTH;
+  }
+
+  /**
+   * Moves past the next frame, which must not be read again.
+   *
+   * @param length what {@link #peek} gave
+   * @return whether room went back to the writer, which may be asleep waiting for it
+   */
+  public boolean advance(int length) {
+    position = RingLayout.positionAfter(position, length, capacityMask);
+    if (position - returned < returnStep) {
+      return false;
+    }
+    returned = position;
+    WORD.setRelease(memory, readPositionOffset, position);
+    return true;
+  }
+
+  private int recordOffset() {
+    return ringOffset + ((int) position & capacityMask);
+  }
+}
