@@ -1,0 +1,199 @@
+package io.ringcall.tcp.internal;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import io.ringcall.internal.loop.Driver;
+import io.ringcall.internal.loop.EventLoop;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Netty, turned by a Ringcall loop. Netty reads sockets while it waits as well as while it polls,
+ * so whatever must reach a link's handler from a wait is {@linkplain #defer deferred} to the next
+ * poll.
+ */
+public final class NettyDriver implements Driver {
+  /** A driver with a {@code NettyDriver} inside, to which it passes all five verbs. */
+  public interface Wrapper extends Driver {
+    NettyDriver netty();
+  }
+
+  private static final long MAX_TASK_NANOS_PER_POLL = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long MAX_AWAIT_NANOS = TimeUnit.HOURS.toNanos(1);
+  private static final int MAX_STRAY_SOCKETS = 128;
+
+  private final EventLoop loop;
+  private final Backend backend = Backend.current();
+  private final ManualIoEventLoop netty;
+  private final BlockPool blocks = new BlockPool();
+  private final Queue<Runnable> deferred = new ArrayDeque<>();
+
+  private volatile boolean woken;
+  private boolean polling;
+  private boolean justAwaited;
+  private int straySockets;
+
+  /** Has the shape of a {@code DriverFactory}. */
+  public NettyDriver(EventLoop loop, Thread thread) {
+    this.loop = loop;
+    this.netty =
+        new ManualIoEventLoop(thread, backend.ioHandlers()) {
+          // Netty asks again after announcing that it sleeps, so no wake falls in between.
+          @Override
+          protected boolean canBlock() {
+            return !woken;
+          }
+        };
+  }
+
+  /** The driver of a loop, or the one that its {@link Wrapper} holds. */
+  public static NettyDriver of(EventLoop loop) {
+    return loop.driver() instanceof Wrapper wrapper ? wrapper.netty() : (NettyDriver) loop.driver();
+  }
+
+  /** For a {@code Bootstrap}. Its channels' handlers run inside {@link #await} too. */
+  public IoEventLoop eventLoop() {
+    return netty;
+  }
+
+  /** An unregistered socket of the type that {@link #eventLoop} takes. */
+  public SocketChannel newSocket(InetAddress peer) {
+    return backend.newSocket(peer);
+  }
+
+  /** An unregistered, unbound listening socket, with {@code SO_REUSEADDR}. */
+  public ServerSocketChannel newServerSocket(InetAddress local) {
+    ServerSocketChannel socket = backend.newServerSocket(local);
+    socket.config().setReuseAddress(true);
+    return socket;
+  }
+
+  /** Puts a socket on this loop. */
+  public ChannelFuture register(Channel socket) {
+    // Deprecated on the narrower type alone, which offers nothing else for a channel.
+    return ((EventLoopGroup) netty).register(socket);
+  }
+
+  /** False on NIO, which cannot wait for another's descriptor. */
+  public boolean canWatch() {
+    return backend == Backend.EPOLL;
+  }
+
+  /**
+   * Ends waits while {@code fd} is readable. Called on the loop. The driver never closes it.
+   *
+   * @param onReadable runs inside each {@link #await} or {@link #poll} until it has read it dry
+   * @throws IllegalStateException unless {@link #canWatch}
+   */
+  public Watch watch(int fd, Runnable onReadable) {
+    if (!canWatch()) {
+      throw new IllegalStateException(
+          "watching descriptor " + fd + " needs epoll, and this loop runs on NIO");
+    }
+    return new Watch(netty, fd, onReadable);
+  }
+
+  /** Runs a task in the next {@link #poll}, which no {@link #await} delays. Called on the loop. */
+  public void defer(Runnable task) {
+    deferred.add(task);
+  }
+
+  /**
+   * Whether {@link #poll} has work whatever the sockets say, so that a wrapper must not skip it.
+   */
+  public boolean hasDeferredWork() {
+    return !deferred.isEmpty();
+  }
+
+  @Override
+  public int poll() {
+    boolean socketsJustRead = justAwaited && hasDeferredWork();
+    justAwaited = false;
+    polling = true;
+    try {
+      int work = socketsJustRead ? 0 : netty.runNow(MAX_TASK_NANOS_PER_POLL);
+      for (int left = deferred.size(); left > 0; left--, work++) {
+        deferred.remove().run();
+      }
+      return work;
+    } finally {
+      polling = false;
+    }
+  }
+
+  @Override
+  public void await(long timeoutNanos) {
+    if (!hasDeferredWork()) {
+      netty.run(Math.min(timeoutNanos, MAX_AWAIT_NANOS), MAX_TASK_NANOS_PER_POLL);
+      justAwaited = true;
+    }
+    if (woken) {
+      woken = false;
+    }
+  }
+
+  @Override
+  public void wake() {
+    woken = true;
+    netty.wakeup();
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // This thread does the shutting down.
+  public void close() {
+    netty.shutdownGracefully(0, 0, TimeUnit.NANOSECONDS);
+    while (!netty.isTerminated()) {
+      netty.runNow();
+    }
+    while (hasDeferredWork()) {
+      deferred.remove().run();
+    }
+    blocks.close();
+  }
+
+  @Override
+  public void host(Runnable life) {
+    FastThreadLocalThread.runWithFastThreadLocal(life);
+  }
+
+  /**
+   * Defers a task until closed sockets have given up their addresses, which NIO's do only in the
+   * next select. Of two timers in a row, the second cannot run without one.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // Neither task can fail.
+  public void deferUntilSocketsAreFree(Runnable task) {
+    Runnable second = () -> netty.schedule(() -> defer(task), 0, TimeUnit.NANOSECONDS);
+    netty.schedule(second, 0, TimeUnit.NANOSECONDS);
+  }
+
+  EventLoop loop() {
+    return loop;
+  }
+
+  BlockPool blocks() {
+    return blocks;
+  }
+
+  /** Whether frames may be delivered now. */
+  boolean isPolling() {
+    return polling;
+  }
+
+  /** Counts a socket that no seat or link accounts for, unless there are too many already. */
+  boolean tryKeepStray(SocketChannel socket) {
+    if (straySockets == MAX_STRAY_SOCKETS) {
+      return false;
+    }
+    straySockets++;
+    socket.closeFuture().addListener(closed -> straySockets--);
+    return true;
+  }
+}

@@ -1,0 +1,143 @@
+package io.ringcall.tcp.internal;
+
+import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One end's PEM files, and the context made from them. Each new connection has them read again, off
+ * the loop, and compared by content: that sees any way of replacing a file, and needs no watcher
+ * that someone must stop.
+ */
+final class PemFiles {
+  /** A context, and the certificate that it shows, if any. */
+  record Keys(SSLContext context, @Nullable X509Certificate certificate) {}
+
+  private static final int MAX_CACHED_SESSIONS = 1024;
+  private static final Executor READER =
+      new ThreadPoolExecutor(
+          0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), PemFiles::newReader);
+
+  private final Map<Option<Path>, Path> paths = new LinkedHashMap<>();
+
+  private volatile Keys keys;
+  // After the constructor, these two belong to the reader.
+  private Map<Option<Path>, PemFile> inUse;
+  private @Nullable String lastProblem;
+
+  /** Reads the files on this thread. Keeps no reference to the settings. */
+  PemFiles(Settings settings) {
+    for (Option<Path> option : List.of(Option.TLS_CERT, Option.TLS_KEY, Option.TLS_TRUST)) {
+      settings.find(option).ifPresent(path -> paths.put(option, path));
+    }
+    boolean hasCertificate = paths.containsKey(Option.TLS_CERT);
+    if (hasCertificate != paths.containsKey(Option.TLS_KEY)) {
+      throw new IllegalArgumentException(
+          "options tls-cert and tls-key go together, and %s is missing; both may name one file"
+              .formatted(hasCertificate ? Option.TLS_KEY : Option.TLS_CERT));
+    }
+    if (settings.isServer() && !hasCertificate) {
+      throw new IllegalArgumentException(
+          "a TLS server's certificate is missing; set options tls-cert and tls-key, or sslContext");
+    }
+    inUse = read();
+    keys = parse(inUse);
+  }
+
+  Keys keys() {
+    return keys;
+  }
+
+  /** Takes up any change, on another thread, and then runs {@code done} there. */
+  void refresh(Runnable done) {
+    READER.execute(
+        () -> {
+          try {
+            reload();
+          } finally {
+            done.run();
+          }
+        });
+  }
+
+  private synchronized void reload() {
+    try {
+      Map<Option<Path>, PemFile> files = read();
+      if (!files.equals(inUse)) {
+        keys = parse(files);
+        inUse = files;
+        Log.info("TLS files have changed, and new connections use them: " + paths);
+      }
+      lastProblem = null;
+    } catch (IllegalArgumentException e) {
+      if (!Log.describe(e).equals(lastProblem)) {
+        lastProblem = Log.describe(e);
+        Log.warn(lastProblem + "; the TLS files that were read before stay in use");
+      }
+    }
+  }
+
+  private Map<Option<Path>, PemFile> read() {
+    Map<Option<Path>, PemFile> files = new LinkedHashMap<>();
+    paths.forEach((option, path) -> files.put(option, PemFile.read(option, path)));
+    return files;
+  }
+
+  private static Keys parse(Map<Option<Path>, PemFile> files) {
+    PemFile chain = files.get(Option.TLS_CERT);
+    PemFile key = files.get(Option.TLS_KEY);
+    try {
+      Identity identity = chain == null || key == null ? null : new Identity(chain, key);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(
+          identity == null ? new KeyManager[0] : new KeyManager[] {identity},
+          trust(files.get(Option.TLS_TRUST)),
+          null);
+      context.getServerSessionContext().setSessionCacheSize(MAX_CACHED_SESSIONS);
+      return new Keys(context, identity == null ? null : identity.certificate());
+    } catch (GeneralSecurityException | IOException e) {
+      throw new IllegalArgumentException(
+          "cannot set up TLS from " + files.values() + ": " + Log.describe(e), e);
+    }
+  }
+
+  // No store stands for the JDK's own authorities.
+  private static TrustManager[] trust(@Nullable PemFile authorities)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = null;
+    if (authorities != null) {
+      store = KeyStore.getInstance(KeyStore.getDefaultType());
+      store.load(null, null);
+      for (X509Certificate authority : authorities.certificates()) {
+        store.setCertificateEntry("authority-" + store.size(), authority);
+      }
+    }
+    TrustManagerFactory factory =
+        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    factory.init(store);
+    return factory.getTrustManagers();
+  }
+
+  private static Thread newReader(Runnable work) {
+    Thread thread = new Thread(null, work, "ringcall-tls-files", 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+}
