@@ -2,6 +2,8 @@ package io.ringcall.internal.link;
 
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.shm.LocalTransport;
+import io.ringcall.internal.shm.ShmTransport;
+import io.ringcall.internal.udp.UdpTransport;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeSet;
@@ -14,6 +16,8 @@ public final class Transports {
   static {
     // Not through the service loader, so that an uber-jar has them however it was merged.
     register(new LocalTransport());
+    register(new ShmTransport());
+    register(new UdpTransport());
     ServiceLoader.load(Transport.class, Transport.class.getClassLoader())
         .forEach(Transports::register);
   }

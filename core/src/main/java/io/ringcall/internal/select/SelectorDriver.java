@@ -37,9 +37,13 @@ public final class SelectorDriver implements Driver {
   }
 
   /** Watches a channel, or hands one that is being watched to a new owner. */
-  public SelectionKey register(SelectableChannel channel, int operations, Ready owner)
-      throws IOException {
-    return channel.configureBlocking(false).register(selector, operations, owner);
+  public void register(SelectableChannel channel, int operations, Ready owner) throws IOException {
+    channel.configureBlocking(false).register(selector, operations, owner);
+  }
+
+  /** Changes what a channel is watched for. With nothing, its owner is not called at all. */
+  public void watchFor(SelectableChannel channel, int operations) {
+    channel.keyFor(selector).interestOps(operations);
   }
 
   /** Stops watching a channel. Until a selection has run, closing it would not free its address. */
@@ -70,7 +74,7 @@ public final class SelectorDriver implements Driver {
     int work = 0;
     for (int left = ready.size(); left > 0; left--) {
       SelectionKey key = ready.remove();
-      if (key.isValid()) {
+      if (key.isValid() && key.interestOps() != 0) {
         work += ((Ready) key.attachment()).onReady();
       }
     }

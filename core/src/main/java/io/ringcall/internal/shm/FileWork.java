@@ -1,0 +1,77 @@
+package io.ringcall.internal.shm;
+
+import io.ringcall.internal.loop.EventLoop;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Keeps the file system off the loops. One thread does all of it, in the order asked, and lives
+ * only while there is some.
+ */
+final class FileWork {
+  private static final long LINGER_MILLIS = 100;
+  private static final Executor THREAD =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          LINGER_MILLIS,
+          TimeUnit.MILLISECONDS,
+          new LinkedBlockingQueue<>(),
+          task -> {
+            Thread thread = new Thread(null, task, "ringcall-shm-files", 0, false);
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private FileWork() {}
+
+  /** Does the work, then gives its outcome to the loop, which is kept alive until then. */
+  static <T> void call(
+      EventLoop loop, Callable<T> work, Consumer<T> onResult, Consumer<Throwable> onFailure) {
+    submit(
+        loop,
+        () -> {
+          try {
+            T result = work.call();
+            loop.post(() -> onResult.accept(result));
+          } catch (Throwable error) {
+            loop.post(() -> onFailure.accept(error));
+          }
+        });
+  }
+
+  /** For work that has no outcome to report. */
+  static void run(EventLoop loop, Runnable work, Runnable then) {
+    submit(
+        loop,
+        () -> {
+          try {
+            work.run();
+          } finally {
+            loop.post(then);
+          }
+        });
+  }
+
+  static void run(Runnable work) {
+    THREAD.execute(work);
+  }
+
+  private static void submit(EventLoop loop, Runnable task) {
+    boolean retained = loop.retain();
+    THREAD.execute(
+        () -> {
+          try {
+            task.run();
+          } finally {
+            if (retained) {
+              loop.post(loop::release);
+            }
+          }
+        });
+  }
+}

@@ -1,0 +1,95 @@
+package io.ringcall.internal.shm;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.ringcall.internal.select.Resources;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Set;
+
+/**
+ * The mapped file of one connection. Made on the {@link FileWork} thread, then owned by a loop. The
+ * descriptor stays open because nothing else can tell whether the peer has truncated the file.
+ */
+record RingFile(Path path, long token, RingLayout layout, FileChannel channel, Region region) {
+  private static final SecureRandom TOKENS = new SecureRandom();
+  private static final int FILL_BYTES = 64 * 1024;
+
+  /** Makes the file with every page in place, or else leaves none. */
+  static RingFile create(ServiceFiles files, Access access, RingLayout layout) throws IOException {
+    long token = TOKENS.nextLong();
+    Path path = files.rings(token);
+    FileChannel channel = null;
+    try {
+      channel = FileChannel.open(path, Set.of(CREATE_NEW, READ, WRITE), Access.OWNER_ONLY);
+      fill(channel, token, layout.totalLength());
+      access.grant(path);
+      return new RingFile(path, token, layout, channel, Region.map(channel, layout.totalLength()));
+    } catch (IOException e) {
+      if (channel != null) {
+        Resources.close(channel);
+        ServiceFiles.delete(path);
+      }
+      throw new IOException(
+          "could not reserve %d bytes for %s, where %d are free: %s; make room, lower slot-size, or change option dir"
+              .formatted(layout.totalLength(), path, files.folder().toFile().getUsableSpace(), e),
+          e);
+    }
+  }
+
+  /** Maps the file that a service offers, if it is what the service says. */
+  static RingFile open(ServiceFiles files, long token, RingLayout layout) throws IOException {
+    Path path = files.rings(token);
+    if (!Files.isRegularFile(path, NOFOLLOW_LINKS)) {
+      throw new ProtocolException("the service offered " + path + ", and there is no such file");
+    }
+    FileChannel channel = FileChannel.open(path, READ, WRITE, NOFOLLOW_LINKS);
+    try {
+      ByteBuffer start = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+      channel.read(start, RingLayout.TOKEN_OFFSET);
+      if (channel.size() != layout.totalLength() || start.getLong(0) != token) {
+        throw new ProtocolException(
+            "%s, of %d bytes, is not the file of %d bytes that the service offered"
+                .formatted(path, channel.size(), layout.totalLength()));
+      }
+      return new RingFile(path, token, layout, channel, Region.map(channel, layout.totalLength()));
+    } catch (IOException e) {
+      Resources.close(channel);
+      throw e;
+    }
+  }
+
+  boolean isTruncated() {
+    // A flag left set by users' code would close the channel.
+    Thread.interrupted();
+    try {
+      return channel.size() < layout.totalLength();
+    } catch (IOException e) {
+      return true;
+    }
+  }
+
+  /** Unmaps it. */
+  void close() {
+    region.free();
+    Resources.close(channel);
+  }
+
+  // A page that is only mapped may turn out not to exist, as a signal, when it is first touched.
+  private static void fill(FileChannel channel, long token, int length) throws IOException {
+    ByteBuffer block = ByteBuffer.allocate(FILL_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    for (int written = 0; written < length; ) {
+      block.clear().putLong(RingLayout.TOKEN_OFFSET, written == 0 ? token : 0);
+      written += channel.write(block.limit(Math.min(FILL_BYTES, length - written)));
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.ringcall.internal.shm;
+
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Attempt;
+import io.ringcall.internal.link.Dialer;
+import io.ringcall.internal.link.Endpoint;
+import io.ringcall.internal.link.Transport;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.Loops;
+import io.ringcall.internal.select.SelectorDriver;
+import java.util.Set;
+
+/** {@code shm://name}: rings in a file that two processes map, opened over a Unix socket. */
+public final class ShmTransport implements Transport {
+  static final String SCHEME = "shm";
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of(SCHEME);
+  }
+
+  @Override
+  public EventLoop acquireLoop(Settings settings, int index) {
+    return Loops.acquire(
+        settings.loopSpec(SCHEME, index), (loop, thread) -> new RingDriver(new SelectorDriver()));
+  }
+
+  @Override
+  public Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer) {
+    ShmAttempt attempt = new ShmAttempt(loop, endpoint, dialer);
+    attempt.start();
+    return attempt;
+  }
+
+  @Override
+  public void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
+    FileWork.call(
+        loop,
+        () -> ShmListener.bind(loop, endpoint, acceptor),
+        ShmListener::start,
+        acceptor::onFailed);
+  }
+
+  static SelectorDriver selectorOf(EventLoop loop) {
+    return (SelectorDriver) ((RingDriver) loop.driver()).signals();
+  }
+}

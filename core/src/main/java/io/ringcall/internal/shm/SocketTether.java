@@ -1,0 +1,78 @@
+package io.ringcall.internal.shm;
+
+import io.ringcall.internal.Log;
+import io.ringcall.internal.link.Peer;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.select.SelectorDriver;
+import io.ringcall.internal.shm.RingLayout.Side;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+
+/** A Unix socket after set-up: any byte is the doorbell, and its end is the peer's. */
+final class SocketTether implements Tether {
+  private static final int MAX_BELLS_PER_READ = 64;
+
+  private final SelectorDriver selector;
+  private final SocketChannel socket;
+  private final RingFile file;
+  private final RingLink link;
+  private final ByteBuffer bells = ByteBuffer.allocate(MAX_BELLS_PER_READ);
+
+  private SocketTether(EventLoop loop, SocketChannel socket, RingFile file, Peer peer, Side side) {
+    this.selector = ShmTransport.selectorOf(loop);
+    this.socket = socket;
+    this.file = file;
+    this.link = new RingLink(loop, peer, this, file.region().buffer(), file.layout(), side);
+  }
+
+  /** Makes a link, to be opened at once, that owns the socket and the file unless this throws. */
+  static RingLink link(EventLoop loop, SocketChannel socket, RingFile file, Peer peer, Side side)
+      throws IOException {
+    SocketTether tether = new SocketTether(loop, socket, file, peer, side);
+    tether.selector.register(socket, SelectionKey.OP_READ, tether::onReadable);
+    return tether.link;
+  }
+
+  @Override
+  public void ring() {
+    try {
+      // A socket too full to take it holds bells enough.
+      socket.write(bells.clear().limit(1));
+    } catch (IOException e) {
+      Log.debug(link.peer().address() + " is gone, as reading will show: " + e);
+    }
+  }
+
+  @Override
+  public boolean isTruncated() {
+    return file.isTruncated();
+  }
+
+  @Override
+  public void release() {
+    try {
+      selector.close(socket);
+    } finally {
+      file.close();
+    }
+  }
+
+  private int onReadable() {
+    if (isPeerGone()) {
+      link.onPeerGone();
+    } else {
+      link.wake();
+    }
+    return 1;
+  }
+
+  private boolean isPeerGone() {
+    try {
+      return socket.read(bells.clear()) < 0;
+    } catch (IOException closedWithBellsUnread) {
+      return true;
+    }
+  }
+}
