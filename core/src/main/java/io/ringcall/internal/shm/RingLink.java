@@ -188,7 +188,13 @@ final class RingLink implements Link {
   private int deliver(int maxFrames) {
     int count = 0;
     for (int length; count < maxFrames && (length = peek()) != RingReader.EMPTY; count++) {
-      handler.onFrame(memory, reader.frameOffset(), length);
+      try {
+        handler.onFrame(memory, reader.frameOffset(), length);
+      } catch (RuntimeException | Error e) {
+        // A late report of a fault in mapped memory, say. The frame must not be delivered twice.
+        end(e);
+        throw e;
+      }
       if (reader.advance(length)) {
         ringFor(Doorbell.ROOM);
       }
