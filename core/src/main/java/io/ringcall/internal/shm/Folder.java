@@ -6,6 +6,7 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystems;
@@ -27,13 +28,25 @@ final class Folder {
 
   private Folder() {}
 
-  /** The folder, with no symbolic link in its path. It need not exist. */
+  /** The folder, with no symbolic link in its path. A server's need not exist yet. */
   static Path find(Settings settings) throws IOException {
     if (!FileSystems.getDefault().supportedFileAttributeViews().contains("unix")) {
       throw new UnusableException("shm:// needs a Unix file system; use local:// or tcp://");
     }
     Path given = settings.find(Option.DIR).orElse(null);
-    return given != null ? resolve(given.toAbsolutePath(), MAX_SYMLINKS) : defaultIn(base());
+    if (given != null) {
+      return resolve(given.toAbsolutePath(), MAX_SYMLINKS);
+    }
+    Path folder = defaultIn(base());
+    if (!settings.isServer()) {
+      // Were a missing folder let through, another user could make it before the caller connects.
+      if (!Files.exists(folder, NOFOLLOW_LINKS)) {
+        throw new ConnectException(
+            "no server of this user has made " + folder + "; start one, or set option dir");
+      }
+      checkPrivate(folder);
+    }
+    return folder;
   }
 
   /** Makes the folder that {@link #find} gave, if it is missing, and lets a group through. */

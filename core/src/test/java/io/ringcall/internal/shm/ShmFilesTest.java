@@ -12,6 +12,7 @@ import io.ringcall.internal.link.LinkRig;
 import io.ringcall.internal.link.LinkRig.Served;
 import io.ringcall.internal.wire.NativeFrame;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -118,6 +119,16 @@ class ShmFilesTest {
         .isInstanceOf(DeviceCallException.class)
         .hasMessageContaining("too long");
     assertThat(names()).isEmpty();
+  }
+
+  @Test
+  void endsMeetInTheDefaultFolder() throws Exception {
+    String address = "shm://test-" + Integer.toHexString(dir.hashCode());
+    assertThatThrownBy(() -> rig.connect(address)).isInstanceOf(ConnectException.class);
+
+    rig.echoAt(address);
+
+    rig.connect(address).assertEchoes(HELLO);
   }
 
   @Test
