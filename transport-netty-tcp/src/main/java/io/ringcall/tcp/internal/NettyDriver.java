@@ -28,7 +28,7 @@ public final class NettyDriver implements Driver {
 
   private static final long MAX_TASK_NANOS_PER_POLL = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long MAX_AWAIT_NANOS = TimeUnit.HOURS.toNanos(1);
-  private static final int MAX_STRAY_SOCKETS = 128;
+  static final int MAX_STRAY_SOCKETS = 128;
 
   private final EventLoop loop;
   private final Backend backend = Backend.current();

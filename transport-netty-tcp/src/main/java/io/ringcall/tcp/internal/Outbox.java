@@ -3,7 +3,8 @@ package io.ringcall.tcp.internal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
 import io.ringcall.internal.link.Link;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -18,15 +19,18 @@ final class Outbox {
 
   private final Channel channel;
   private final BlockPool blocks;
+  private final boolean encrypted;
   private final Runnable onDrained;
+  private final ChannelFutureListener onWritten = this::onWritten;
 
   private @Nullable Block batch;
   private int lastBatchLength;
   private boolean congested;
 
-  Outbox(Channel channel, BlockPool blocks, Runnable onDrained) {
-    this.channel = channel;
-    this.blocks = blocks;
+  Outbox(Connection connection, Runnable onDrained) {
+    this.channel = connection.socket();
+    this.blocks = connection.driver().blocks();
+    this.encrypted = connection.tls() != null;
     this.onDrained = onDrained;
   }
 
@@ -61,24 +65,19 @@ final class Outbox {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports through the pipeline.
   void flush() {
     Block block = batch;
     if (block == null || congested) {
       return;
     }
     lastBatchLength = block.buffer().readableBytes();
-    if (lastBatchLength > 0) {
-      channel.writeAndFlush(block.buffer().retain(), channel.voidPromise());
-      // TLS lets go of the block once it is encrypted, which is not yet sent.
-      ChannelOutboundBuffer unsent = channel.unsafe().outboundBuffer();
-      if (block.buffer().refCnt() > 1 || (unsent != null && !unsent.isEmpty())) {
-        congested = true;
-        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> drained());
-        return;
-      }
+    if (lastBatchLength == 0) {
+      drained();
+    } else if (encrypted) {
+      writeEncrypted(block.buffer().retain());
+    } else {
+      writeInClear(block.buffer().retain());
     }
-    drained();
   }
 
   void discard() {
@@ -86,6 +85,34 @@ final class Outbox {
       blocks.giveBack(batch);
       batch = null;
     }
+  }
+
+  // A promise would be an allocation, so only a write that the kernel has not taken gets one.
+  @SuppressWarnings("FutureReturnValueIgnored") // A void promise fails through the pipeline.
+  private void writeInClear(ByteBuf bytes) {
+    channel.writeAndFlush(bytes, channel.voidPromise());
+    if (bytes.refCnt() == 1) {
+      drained();
+    } else {
+      awaitWrite(channel.writeAndFlush(Unpooled.EMPTY_BUFFER));
+    }
+  }
+
+  // TLS lets go of the bytes before they are sent, and tells a void promise of no failure.
+  private void writeEncrypted(ByteBuf bytes) {
+    awaitWrite(channel.writeAndFlush(bytes));
+  }
+
+  private void awaitWrite(ChannelFuture write) {
+    congested = true;
+    write.addListener(onWritten);
+  }
+
+  private void onWritten(ChannelFuture write) {
+    if (!write.isSuccess() && channel.isOpen()) {
+      channel.pipeline().fireExceptionCaught(write.cause());
+    }
+    drained();
   }
 
   private void drained() {

@@ -86,8 +86,8 @@ abstract class SetUp extends ChannelInboundHandlerAdapter {
       return;
     }
     decided = true;
-    // A caller that is turned away must be able to read why.
-    if (connection.settings().isServer() && connection.tls() != null && connection.keepAsStray()) {
+    // The peer must be able to read the TLS alert that says why.
+    if (connection.tls() != null && connection.keepAsStray()) {
       connection.closeGently();
     } else {
       connection.abort();

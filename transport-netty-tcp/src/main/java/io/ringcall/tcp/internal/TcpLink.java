@@ -58,7 +58,7 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
     this.maxFrameLength = connection.settings().slotSize(dialect);
     this.framer = new Framer(dialect, maxFrameLength, connection.settings().isServer());
     this.inbox = new Inbox(driver.blocks(), framer, this);
-    this.outbox = new Outbox(connection.socket(), driver.blocks(), this::onDrained);
+    this.outbox = new Outbox(connection, this::onDrained);
   }
 
   /** Hands the link to its user, in a poll. Until then it holds what arrives. */
