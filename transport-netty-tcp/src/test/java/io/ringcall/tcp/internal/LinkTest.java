@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.netty.util.NetUtil;
 import io.ringcall.Dialect;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.RefusedException;
@@ -17,7 +18,6 @@ import io.ringcall.internal.wire.Status;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
-import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.Socket;
 import java.util.Arrays;
@@ -235,7 +235,7 @@ class LinkTest {
 
   @Test
   void ipv6Works() throws Exception {
-    assumeTrue(NetworkInterface.getByInetAddress(InetAddress.getByName("::1")) != null);
+    assumeTrue(NetworkInterface.getByInetAddress(NetUtil.LOCALHOST6) != null);
     Rig.Host host = rig.listen(serviceAt("[::1]:0", ""));
     rig.dial(callerOf(host, "")).end().send(ofNative(1, 24));
     assertThat(host.take().link.peer().address()).contains("://[0:0:0:0:0:0:0:1]:");
