@@ -110,6 +110,11 @@ final class TlsSession {
       return unauthenticated(
           faultOfOwnCertificate() + " (TLS alert " + alert.group(1) + ")", cause);
     }
+    // TLS 1.2 has no alert of its own for a missing certificate.
+    if (text.endsWith("alert: handshake_failure") && engine.getUseClientMode()) {
+      text +=
+          "; either the service requires a certificate and this caller's is missing (tls-cert), or the two share no cipher suite";
+    }
     return cause instanceof SSLHandshakeException
         ? unauthenticated("the TLS handshake failed: " + text, cause)
         : cause;

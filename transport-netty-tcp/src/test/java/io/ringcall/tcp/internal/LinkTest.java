@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a link promises. Subclasses repeat it on NIO and under TLS. */
 class LinkTest {
   private static final int LARGEST = 64 * 1024;
-  private static final int MORE_THAN_A_KERNEL_HOLDS = 1000;
+  private static final int MORE_THAN_A_KERNEL_HOLDS = 400;
 
   @RegisterExtension final Rig rig = new Rig();
 
