@@ -1,0 +1,109 @@
+package io.ringcall.roce.internal;
+
+import io.ringcall.internal.config.Address;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Endpoint;
+import io.ringcall.internal.link.Listener;
+import io.ringcall.internal.link.RefusedException;
+import io.ringcall.internal.link.Seat;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.QueuePair.Route;
+import io.ringcall.jni.internal.VerbsException;
+import java.net.InetAddress;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Serves one FPGA, whose address and queue pair are options. There is no socket. */
+record FpgaListener(
+    Address address, int pairNumber, int key, EventLoop loop, AtomicLong overrunCount)
+    implements Listener {
+
+  static void start(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
+    InetAddress fpga = endpoint.settings().find(Option.PEER_IP).orElseThrow();
+    loop.post(
+        () -> {
+          try {
+            Seat seat = acceptor.admit(fpga);
+            seat.loop().post(() -> new SetUp(loop, endpoint, acceptor, seat, fpga).start());
+          } catch (RefusedException e) {
+            acceptor.onFailed(Failures.cannotListen(endpoint, e));
+          }
+        });
+  }
+
+  @Override
+  public void close(Runnable onClosed) {
+    loop.post(onClosed);
+  }
+
+  @Override
+  public long overruns() {
+    return overrunCount.get();
+  }
+
+  @Override
+  public OptionalInt queuePair() {
+    return OptionalInt.of(pairNumber);
+  }
+
+  @Override
+  public OptionalLong remoteKey() {
+    return OptionalLong.of(Integer.toUnsignedLong(key));
+  }
+
+  /** Owned by the seat's loop, which need not be the listener's. */
+  private static final class SetUp extends Opening {
+    private final EventLoop listenerLoop;
+    private final Acceptor acceptor;
+    private final Seat seat;
+    private final InetAddress fpga;
+    private final AtomicLong overruns = new AtomicLong();
+
+    SetUp(
+        EventLoop listenerLoop, Endpoint endpoint, Acceptor acceptor, Seat seat, InetAddress fpga) {
+      super(seat.loop(), endpoint);
+      this.listenerLoop = listenerLoop;
+      this.acceptor = acceptor;
+      this.seat = seat;
+      this.fpga = fpga;
+    }
+
+    @Override
+    void start() {
+      findLocalEnd(fpga, this::connect);
+    }
+
+    @Override
+    void release() {}
+
+    @Override
+    void report(String text, Throwable cause) {
+      listenerLoop.post(() -> acceptor.onFailed(Failures.cannotListen(endpoint, cause)));
+      seat.cancel();
+    }
+
+    private void connect(LocalEnd end) throws VerbsException {
+      String peer = Scheme.CPU_ROCE + "://" + fpga.getHostAddress();
+      FpgaLink link = adopt(new FpgaLink(loop, end, settings, peer, overruns));
+      Route route = end.route(settings, Gid.of(fpga), settings.get(Option.REMOTE_QP), 0, end.mtu());
+      connect(link, route, () -> open(link));
+    }
+
+    private void open(FpgaLink link) {
+      succeed();
+      link.open(seat::open);
+      Listener listener =
+          new FpgaListener(
+              endpoint.address(),
+              link.pair.number(),
+              link.pair.remoteKey(),
+              listenerLoop,
+              overruns);
+      listenerLoop.post(() -> acceptor.onListening(listener));
+    }
+  }
+}

@@ -1,0 +1,334 @@
+package io.ringcall.roce.internal;
+
+import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.LinkHandler;
+import io.ringcall.internal.link.Peer;
+import io.ringcall.internal.loop.Alarm;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.jni.internal.CompletionQueues;
+import io.ringcall.jni.internal.Layout;
+import io.ringcall.jni.internal.QueuePair;
+import io.ringcall.jni.internal.QueuePair.Route;
+import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.VerbsException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link over one queue pair: its sends, its waits for room, and its end. Subclasses lay frames out
+ * in its memory. Owned by the loop.
+ *
+ * <p>A send's queue entry and bytes are the device's until it, or a later one, has completed. Only
+ * some are signalled, but always enough that a full queue holds one. Receives are posted again with
+ * the next send, in the same crossing.
+ */
+abstract class QueueLink implements Link {
+  /** The most bytes to send inline; 0 sends everything from registered memory. */
+  static final String INLINE_PROPERTY = "ringcall.roce.inline";
+
+  static final int CACHE_LINE = 64;
+
+  private static final int DEFAULT_INLINE = 256;
+  private static final int MAX_SIGNAL_INTERVAL = 16;
+  private static final int SEND_BIT = 1 << 31;
+  private static final long MAX_DRAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private enum State {
+    OPEN,
+    /** Closing: waits for what has been committed to leave. */
+    DRAINING,
+    /** Does nothing more, and is freed outside the poll. */
+    ENDED,
+    FREED
+  }
+
+  final EventLoop loop;
+  final QueuePair pair;
+  final SharedQueues queues;
+  final int key;
+
+  LinkHandler handler = new SetUpHandler(cause -> {});
+
+  private final Adapter adapter;
+  private final Shape shape;
+  private final Peer peer;
+  private final int signalInterval;
+  private final Alarm drainDeadline;
+  private final Runnable scheduledFlush = this::runScheduledFlush;
+
+  private State state = State.OPEN;
+  private @Nullable Throwable failure;
+  private long sendsAdded;
+  private long sendsRetired;
+  private int unsignalledSends;
+  private boolean connecting;
+  private boolean wantsRoom;
+  private boolean awaitingSends;
+  private boolean flushScheduled;
+
+  /** The shape's send depth includes the one entry that closing needs. */
+  QueueLink(EventLoop loop, LocalEnd end, Shape shape, Peer peer) throws VerbsException {
+    this.loop = loop;
+    this.shape = shape;
+    this.peer = peer;
+    this.signalInterval = Math.max(1, Math.min(shape.sendDepth() / 4, MAX_SIGNAL_INTERVAL));
+    this.drainDeadline = loop.newAlarm(this::end);
+    this.adapter = RoceDriver.of(loop).adapter(end);
+    try {
+      queues = adapter.queuesFor(shape);
+      pair = new QueuePair(queues.completions(), end.port().number(), shape);
+    } catch (VerbsException | RuntimeException e) {
+      adapter.trim();
+      throw e;
+    }
+    key = queues.add(this, shape);
+  }
+
+  static int maxInline() {
+    return Math.max(0, Integer.getInteger(INLINE_PROPERTY, DEFAULT_INLINE));
+  }
+
+  static int alignUp(int bytes) {
+    return (bytes + CACHE_LINE - 1) & -CACHE_LINE;
+  }
+
+  /** A receive has completed. {@code tag} is the one that it was added with. */
+  abstract void onReceive(int tag, boolean isWrite, int immediate, int length);
+
+  /** Whether a frame of {@link #maxFrameLength} would fit. */
+  abstract boolean hasRoom();
+
+  /** Turns what has been committed, and is not yet a send, into one. */
+  void addPendingSends() {}
+
+  /** Whether an empty write may be sent, to learn that the sends before it have left. */
+  boolean mayFence() {
+    return true;
+  }
+
+  /** An unreliable link rides it out: its peer may be unable to connect again. */
+  void onPortDown(int port, String description) {}
+
+  void onFreed() {}
+
+  /**
+   * Posts the receives, then connects off the loop, and tells {@code next} on it if all is well.
+   */
+  final void connect(Route route, Runnable next) {
+    post();
+    connecting = true;
+    OffLoop.run(
+        loop,
+        () -> {
+          pair.connect(route);
+          return route;
+        },
+        connected -> afterConnect(next),
+        cause -> afterConnect(() -> fail(cause)));
+  }
+
+  /** Gives the link to its user, who may write to it or close it at once. */
+  final void open(Function<Link, LinkHandler> user) {
+    handler = new SetUpHandler(cause -> {});
+    try {
+      handler = user.apply(this);
+    } catch (RuntimeException | Error e) {
+      end();
+      throw e;
+    }
+  }
+
+  final boolean isOpen() {
+    return state == State.OPEN;
+  }
+
+  @Override
+  public final Peer peer() {
+    return peer;
+  }
+
+  @Override
+  public final ByteBuffer sendBuffer() {
+    return pair.outbound();
+  }
+
+  @Override
+  public final void flush() {
+    if (isOpen()) {
+      addPendingSends();
+      if (pair.unpostedSends() > 0) {
+        post();
+      }
+    }
+  }
+
+  @Override
+  public final void close() {
+    if (!isOpen()) {
+      return;
+    }
+    addPendingSends();
+    if (unsignalledSends > 0 && mayFence()) {
+      addSend(Layout.WRITE | Layout.SIGNALLED, 0, 0, 0, 0);
+    }
+    post();
+    if (!isOpen()) {
+      failure = null;
+    } else if (isDrained()) {
+      end();
+    } else {
+      state = State.DRAINING;
+      awaitSends(true);
+      drainDeadline.setAfter(MAX_DRAIN_NANOS);
+    }
+  }
+
+  /** Ends the link without draining. Only the first cause is told. */
+  final void fail(Throwable cause) {
+    if (isOpen()) {
+      failure = cause;
+    }
+    end();
+  }
+
+  final void end() {
+    if (state == State.OPEN || state == State.DRAINING) {
+      state = State.ENDED;
+      drainDeadline.cancel();
+      awaitSends(false);
+      loop.post(this::free);
+    }
+  }
+
+  final void onCompletion(int id, CompletionQueues completions, int index) {
+    int status = completions.status(index);
+    if (status != 0) {
+      if (state == State.OPEN || state == State.DRAINING) {
+        fail(Failures.ofCompletion(id < 0, status));
+      }
+    } else if (id < 0) {
+      onSent(id);
+    } else if (isOpen()) {
+      onReceive(
+          id, completions.isWrite(index), completions.immediate(index), completions.length(index));
+    }
+  }
+
+  final void addReceive(int tag, int offset, int length) {
+    pair.addReceive((long) key << Integer.SIZE | tag, offset, length);
+  }
+
+  /** The caller has checked {@link #hasSendEntries}. */
+  final void addSend(int flags, int offset, int length, int remoteOffset, int immediate) {
+    if (++unsignalledSends == signalInterval || (flags & Layout.SIGNALLED) != 0) {
+      unsignalledSends = 0;
+      flags |= Layout.SIGNALLED;
+    }
+    long id = (long) key << Integer.SIZE | Integer.toUnsignedLong((int) ++sendsAdded | SEND_BIT);
+    pair.addSend(id, flags, offset, length, remoteOffset, immediate);
+  }
+
+  final boolean hasSendEntries(int count) {
+    return sendsAdded - sendsRetired + count < shape.sendDepth();
+  }
+
+  final long sendsAdded() {
+    return sendsAdded;
+  }
+
+  final long sendsRetired() {
+    return sendsRetired;
+  }
+
+  /** What a claim returns when it must wait. */
+  final int noRoom() {
+    if (isOpen()) {
+      wantsRoom = true;
+      awaitSends(true);
+    }
+    return NO_ROOM;
+  }
+
+  final void offerRoom() {
+    if (wantsRoom && isOpen() && hasRoom()) {
+      wantsRoom = false;
+      awaitSends(false);
+      handler.onWritable();
+    }
+  }
+
+  /** Posts everything at the end of this turn, even if the handler sends nothing. */
+  final void flushLater() {
+    if (!flushScheduled) {
+      flushScheduled = true;
+      loop.flushLater(scheduledFlush);
+    }
+  }
+
+  /** Makes the loop look for send completions, and wake for them, until the next one. */
+  final void awaitSends(boolean awaiting) {
+    if (awaiting != awaitingSends) {
+      awaitingSends = awaiting;
+      queues.countLinksAwaitingSends(awaiting ? 1 : -1);
+    }
+  }
+
+  /** Sends have completed on an open link. */
+  void onSendsRetired() {}
+
+  private void onSent(int id) {
+    sendsRetired = sendsAdded - (((int) sendsAdded - id) & ~SEND_BIT);
+    if (isOpen()) {
+      awaitSends(wantsRoom);
+      onSendsRetired();
+      offerRoom();
+    } else if (isDrained()) {
+      end();
+    }
+  }
+
+  private boolean isDrained() {
+    return sendsAdded - sendsRetired == unsignalledSends;
+  }
+
+  private void runScheduledFlush() {
+    flushScheduled = false;
+    if (isOpen()) {
+      addPendingSends();
+      post();
+    }
+  }
+
+  private void post() {
+    try {
+      if (pair.unpostedSends() + pair.unpostedReceives() > 0) {
+        pair.post();
+      }
+    } catch (VerbsException e) {
+      fail(e);
+    }
+  }
+
+  private void afterConnect(Runnable next) {
+    connecting = false;
+    if (isOpen()) {
+      next.run();
+    } else {
+      free();
+    }
+  }
+
+  // Closing the pair while it connects would block the loop.
+  private void free() {
+    if (state == State.ENDED && !connecting) {
+      state = State.FREED;
+      pair.close();
+      queues.remove(key, shape);
+      adapter.trim();
+      onFreed();
+      handler.onClosed(failure);
+    }
+  }
+}

@@ -1,0 +1,280 @@
+package io.ringcall.roce.internal;
+
+import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.Layout;
+import io.ringcall.jni.internal.Port.GidEntry;
+import io.ringcall.jni.internal.QueuePair.Route;
+import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.roce.internal.FakeShim.Completion;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** A queue pair of {@link FakeShim}, whose monitor guards it. */
+final class FakePair {
+  static final int LENGTH_ERROR = 1;
+  static final int PROTECTION_ERROR = 4;
+  static final int FLUSHED = 5;
+  static final int REMOTE_ACCESS_ERROR = 10;
+  static final int RETRIES_EXCEEDED = 12;
+
+  private static final byte SCRIBBLE = (byte) 0xDB;
+
+  enum State {
+    RESET,
+    INIT,
+    RTR,
+    RTS,
+    ERROR
+  }
+
+  /** One work request, on the wire. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Message(
+      FakePair from,
+      long id,
+      long number,
+      int flags,
+      byte[] bytes,
+      int remoteOffset,
+      int remoteKey,
+      int immediate) {
+    int opcode() {
+      return flags & Layout.OPCODE_MASK;
+    }
+
+    Message with(byte[] otherBytes, int otherOffset, int otherImmediate) {
+      return new Message(
+          from, id, number, flags, otherBytes, otherOffset, remoteKey, otherImmediate);
+    }
+
+    void deliver() {
+      synchronized (from.shim) {
+        FakePair to = from.peer();
+        int status = to == null ? RETRIES_EXCEEDED : to.take(this);
+        if (from.shape.reliable()) {
+          from.complete(this, status);
+        }
+      }
+    }
+  }
+
+  private record Receive(long id, ByteBuffer bytes) {}
+
+  /** {@code source} is null for an inline send. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Send(long number, ByteBuffer source, byte[] asPosted) {}
+
+  final int number;
+  final FakeShim.Domain domain;
+  final FakeShim.Queues queues;
+
+  State state = State.RESET;
+  Route route;
+  int access;
+  int psn;
+
+  private final FakeShim shim;
+  private final Shape shape;
+  private final ByteBuffer records;
+  private final Queue<Receive> receives = new ArrayDeque<>();
+  private final Queue<Send> sends = new ArrayDeque<>();
+  private int unpolledReceives;
+  private long sendCount;
+
+  FakePair(
+      FakeShim shim,
+      int number,
+      FakeShim.Domain domain,
+      FakeShim.Queues queues,
+      Shape shape,
+      ByteBuffer records) {
+    this.shim = shim;
+    this.number = number;
+    this.domain = domain;
+    this.queues = queues;
+    this.shape = shape;
+    this.records = records;
+  }
+
+  String device() {
+    return domain.device().name();
+  }
+
+  /** Fails one receive with {@code status}, and flushes the rest. */
+  void breakWith(int status) {
+    synchronized (shim) {
+      state = State.ERROR;
+      int next = status;
+      for (Receive receive; (receive = receives.poll()) != null; next = FLUSHED) {
+        queues.receives().add(new Completion(this, receive.id, next, 0, false, 0, 0));
+      }
+    }
+  }
+
+  int post(int receiveCount, int sendsToPost) {
+    for (int i = 0; i < receiveCount; i++) {
+      if (unpolledReceives++ == shape.receiveDepth()) {
+        shim.violations.add("a receive queue overflowed");
+        return -FakeShim.ENOMEM;
+      }
+      postReceive(i * Layout.WORK_BYTES);
+    }
+    for (int i = 0; i < sendsToPost; i++) {
+      if (sends.size() == shape.sendDepth()) {
+        shim.violations.add("a send queue overflowed");
+        return -FakeShim.ENOMEM;
+      }
+      postSend((shape.receiveDepth() + i) * Layout.WORK_BYTES);
+    }
+    return 0;
+  }
+
+  // Entries, and the buffers behind them, come back only here.
+  void onPolled(Completion completion) {
+    if (completion.sendNumber() == 0) {
+      unpolledReceives--;
+    }
+    while (!sends.isEmpty() && sends.peek().number <= completion.sendNumber()) {
+      Send send = sends.remove();
+      shim.require(
+          send.source == null || send.source.equals(ByteBuffer.wrap(send.asPosted)),
+          "a buffer changed while the device had it");
+    }
+  }
+
+  private void postReceive(int at) {
+    ByteBuffer bytes = localBytes(at);
+    for (int i = 0; i < bytes.capacity(); i++) {
+      bytes.put(i, SCRIBBLE);
+    }
+    receives.add(new Receive(records.getLong(at), bytes));
+    if (state == State.ERROR) {
+      breakWith(FLUSHED);
+    }
+  }
+
+  private void postSend(int at) {
+    shim.require(state == State.RTS || state == State.ERROR, "a send in the state " + state);
+    int flags = records.getInt(at + Layout.WORK_FLAGS);
+    byte[] bytes = new byte[records.getInt(at + Layout.WORK_LENGTH)];
+    boolean inline = (flags & Layout.INLINE) != 0;
+    shim.require(!inline || bytes.length <= shape.maxInline(), "too long an inline send");
+    ByteBuffer source =
+        inline
+            ? shim.bytesAt(records.getLong(at + Layout.WORK_ADDRESS), bytes.length)
+            : localBytes(at);
+    source.get(0, bytes);
+    sends.add(new Send(++sendCount, inline ? null : source, bytes));
+    Message message =
+        new Message(
+            this,
+            records.getLong(at),
+            sendCount,
+            flags,
+            bytes,
+            records.getInt(at + Layout.WORK_REMOTE_OFFSET),
+            records.getInt(at + Layout.WORK_REMOTE_KEY),
+            records.getInt(at + Layout.WORK_IMMEDIATE));
+    if (state == State.ERROR) {
+      complete(message, FLUSHED);
+      return;
+    }
+    if (!shape.reliable()) {
+      complete(message, 0);
+    }
+    shim.network.accept(message);
+  }
+
+  private void complete(Message message, int status) {
+    if (shim.objects.containsKey((long) number)
+        && (status != 0 || (message.flags & Layout.SIGNALLED) != 0)) {
+      queues.sends().add(new Completion(this, message.id, status, 0, false, 0, message.number));
+      if (status != 0) {
+        breakWith(FLUSHED);
+      }
+    }
+  }
+
+  private FakePair peer() {
+    return shim.objects.get((long) route.peerPair()) instanceof FakePair peer
+            && (peer.state == State.RTR || peer.state == State.RTS)
+            && peer.gid().equals(route.peerGid())
+            && (!shape.reliable() || peer.route.peerPsn() == psn)
+        ? peer
+        : null;
+  }
+
+  private Gid gid() {
+    return shim.port(device()).gids().stream()
+        .filter(entry -> entry.index() == route.gidIndex())
+        .map(GidEntry::gid)
+        .findFirst()
+        .orElse(new Gid(0, 0));
+  }
+
+  /** Returns the status that a reliable sender gets. */
+  private int take(Message message) {
+    int length = message.bytes.length;
+    int senderMtu = message.from.route.mtu();
+    if (senderMtu != route.mtu() && length > Math.min(senderMtu, route.mtu())) {
+      return RETRIES_EXCEEDED;
+    }
+    if (message.opcode() != Layout.WRITE && receives.isEmpty()) {
+      shim.require(!shape.reliable(), "a reliable message found no receive");
+      return RETRIES_EXCEEDED;
+    }
+    if (message.opcode() == Layout.SEND) {
+      if (length > receives.element().bytes.capacity()) {
+        breakWith(LENGTH_ERROR);
+        return REMOTE_ACCESS_ERROR;
+      }
+      receives.element().bytes.put(0, message.bytes);
+    } else if (length > 0) {
+      ByteBuffer target =
+          resolve(~message.remoteKey, message.remoteOffset, length, Layout.REMOTE_WRITE);
+      if (target == null || (access & Layout.REMOTE_WRITE) == 0) {
+        return REMOTE_ACCESS_ERROR;
+      }
+      target.put(0, message.bytes);
+    }
+    if (message.opcode() != Layout.WRITE) {
+      boolean isWrite = message.opcode() == Layout.WRITE_WITH_IMMEDIATE;
+      queues
+          .receives()
+          .add(
+              new Completion(
+                  this,
+                  receives.remove().id,
+                  0,
+                  length,
+                  isWrite,
+                  isWrite ? message.immediate : 0,
+                  0));
+    }
+    return 0;
+  }
+
+  private ByteBuffer localBytes(int at) {
+    int length = records.getInt(at + Layout.WORK_LENGTH);
+    ByteBuffer bytes =
+        resolve(
+            records.getInt(at + Layout.WORK_LOCAL_KEY),
+            records.getLong(at + Layout.WORK_ADDRESS),
+            length,
+            0);
+    shim.require(bytes != null, "a wrong local key or range");
+    return bytes;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Two domains of one device are equal as records.
+  private ByteBuffer resolve(int key, long address, int length, int neededAccess) {
+    return shim.objects.get((long) key) instanceof FakeShim.Region region
+            && region.domain() == domain
+            && (region.access() & neededAccess) == neededAccess
+            && address >= region.iova()
+            && address + length <= region.iova() + region.bytes().capacity()
+        ? region.bytes().slice((int) (address - region.iova()), length)
+        : null;
+  }
+}

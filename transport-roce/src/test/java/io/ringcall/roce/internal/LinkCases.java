@@ -1,0 +1,136 @@
+package io.ringcall.roce.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ringcall.internal.config.Address;
+import io.ringcall.internal.link.LinkProbe;
+import io.ringcall.internal.link.LinkRig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What both schemes' links must do, on the fake and on real verbs alike. */
+abstract class LinkCases {
+  final LinkRig rig = new LinkRig();
+
+  /** Options each begin with an ampersand. */
+  abstract String service(String scheme, String options);
+
+  abstract String caller(Address address, String options);
+
+  /** How many times round the send queue a test goes. */
+  abstract int laps();
+
+  @AfterEach
+  void closeRig() throws Exception {
+    rig.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "cpu-roce,1,sleep",
+    "cpu-roce,2,adaptive",
+    "cpu-roce,8,sleep",
+    "cpu-roce,64,adaptive",
+    "roce,1,sleep",
+    "roce,64,adaptive"
+  })
+  void aWholeRingStaysInFlightForManyLaps(String scheme, int slots, String idle) throws Exception {
+    String options = "&slots=" + slots + "&slot-size=384&idle=" + idle;
+    LinkProbe caller = rig.connect(caller(rig.echoAt(service(scheme, options)).address(), options));
+    int frames = laps() * (slots + 16);
+    for (int id = 1; id <= frames + slots; id++) {
+      int due = id - slots;
+      if (due > 0) {
+        assertThat(caller.take()).isEqualTo(Frames.of(scheme, due, 24 + due * 7 % 361));
+      }
+      if (id <= frames) {
+        caller.send(Frames.of(scheme, id, 24 + id * 7 % 361));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu-roce", "roce"})
+  void framesTravelFromRegisteredMemoryWithInlineOff(String scheme) throws Exception {
+    System.setProperty(QueueLink.INLINE_PROPERTY, "0");
+    try {
+      String options = "&slots=4&slot-size=8192";
+      LinkProbe caller =
+          rig.connect(caller(rig.echoAt(service(scheme, options)).address(), options));
+      for (int id = 1; id <= 40; id++) {
+        caller.assertEchoes(Frames.of(scheme, id, id % 4 == 0 ? 8192 : 23 + id));
+      }
+    } finally {
+      System.clearProperty(QueueLink.INLINE_PROPERTY);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {64, 16_384, 40_000})
+  void aFloodBothWaysWaitsForCreditAndLosesNothing(int slotSize) throws Exception {
+    LinkRig.Served served = rig.listen(service("roce", "&idle=sleep"));
+    LinkProbe caller = rig.connect(caller(served.address(), "&idle=sleep&slot-size=" + slotSize));
+    LinkProbe service = served.nextLink();
+    int[] lengths = new Random(slotSize).ints(laps() * 16L + 60, 24, slotSize + 1).toArray();
+    for (LinkProbe end : List.of(caller, service)) {
+      assertThat(end.link.maxFrameLength()).isEqualTo(slotSize);
+      end.loop.post(
+          () -> {
+            for (int id = 0; id < lengths.length; id++) {
+              end.sendOnLoop(Frames.of("roce", id, lengths[id]));
+            }
+          });
+    }
+    for (LinkProbe end : List.of(caller, service)) {
+      for (int id = 0; id < lengths.length; id++) {
+        assertThat(end.take()).isEqualTo(Frames.of("roce", id, lengths[id]));
+      }
+      assertThat(end.refusedClaims).hasPositiveValue();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu-roce", "roce"})
+  void closingSendsWhatWasCommitted(String scheme) throws Exception {
+    LinkRig.Served served = rig.listen(service(scheme, ""));
+    LinkProbe caller = rig.connect(caller(served.address(), ""));
+    LinkProbe service = served.nextLink();
+    byte[] last = Frames.of(scheme, 1, 300);
+    caller.loop.post(
+        () -> {
+          int offset = caller.link.claim(last.length);
+          caller.link.sendBuffer().put(offset, last);
+          caller.link.commit(last.length);
+          caller.link.close();
+        });
+    assertThat(service.take()).isEqualTo(last);
+    assertThat(caller.awaitClosed()).isNull();
+    if (scheme.equals("roce")) {
+      assertThat(service.awaitClosed()).hasMessageContaining("closed");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu-roce", "roce"})
+  void callersOnSeveralLoopsStayApart(String scheme) throws Exception {
+    LinkRig.Served served = rig.echoAt(service(scheme, "&loops=2"));
+    List<LinkProbe> callers = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      callers.add(rig.connect(caller(served.address(), "")));
+    }
+    for (int id = 1; id <= 3; id++) {
+      for (int i = 0; i < callers.size(); i++) {
+        callers.get(i).send(Frames.of(scheme, id, 100 + i));
+      }
+      for (int i = 0; i < callers.size(); i++) {
+        assertThat(callers.get(i).take()).isEqualTo(Frames.of(scheme, id, 100 + i));
+      }
+    }
+    assertThat(callers.get(0).link.peer().transport()).isEqualTo(scheme);
+  }
+}
