@@ -8,11 +8,16 @@
   </parent>
 
   <artifactId>ringcall-examples</artifactId>
+  <packaging>pom</packaging>
 
-  <dependencies>
-    <dependency>
-      <groupId>io.ringcall</groupId>
-      <artifactId>ringcall-core</artifactId>
-    </dependency>
-  </dependencies>
+  <modules>
+    <module>basics</module>
+    <module>cudaq</module>
+    <module>decoder</module>
+    <module>gateway</module>
+  </modules>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
 </project>

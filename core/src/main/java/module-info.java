@@ -9,6 +9,8 @@ module io.ringcall {
   requires jdk.unsupported;
 
   exports io.ringcall;
+  exports io.ringcall.client;
+  exports io.ringcall.server;
   exports io.ringcall.internal to
       io.ringcall.tcp,
       io.ringcall.roce,

@@ -130,8 +130,8 @@ public final class Options {
     }
 
     /**
-     * The heap bytes that a server may hold in large arguments, and as many again in unsent
-     * results. An eighth of the heap, up to 256 MiB.
+     * The heap bytes that a server may hold in large arguments. Unsent results may take twice as
+     * many again. An eighth of the heap, up to 256 MiB.
      */
     public Builder messageBudget(long messageBudget) {
       return put(Option.MESSAGE_BUDGET, messageBudget);

@@ -3,6 +3,7 @@ package io.ringcall.internal.config;
 import io.ringcall.Dialect;
 import io.ringcall.Options;
 import io.ringcall.internal.loop.LoopSpec;
+import io.ringcall.internal.wire.Terms;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,7 +15,7 @@ import javax.net.ssl.SSLContext;
 /** The options of one device or server, merged, parsed and checked together. Immutable. */
 public final class Settings {
   /** The smallest native slot, which the first frame of the handshake must fit. */
-  public static final int MIN_NATIVE_SLOT_SIZE = 64;
+  public static final int MIN_NATIVE_SLOT_SIZE = Terms.MIN_SLOT_SIZE;
 
   private static final int PLAIN_SLOTS = 64;
   private static final int PLAIN_SLOT_SIZE = 384;

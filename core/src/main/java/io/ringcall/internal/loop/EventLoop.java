@@ -91,6 +91,11 @@ public final class EventLoop {
     return true;
   }
 
+  /** Whether work may skip the command queue without overtaking anything posted before it. */
+  public boolean mayRunInline() {
+    return inLoop() && commands.isEmpty();
+  }
+
   public Alarm newAlarm(Runnable task) {
     return new Alarm(this, alarms, task);
   }

@@ -50,10 +50,13 @@ public final class NativeFrame {
   /** The request's time left counts milliseconds, not microseconds. */
   public static final int FLAG_MILLIS = 4;
 
-  /** The longest large message that is sent without waiting for {@link #PROCEED}. */
+  /** The longest payload that is sent without waiting for {@link #PROCEED}. */
   public static final int EAGER_LIMIT = 64 * 1024;
 
   public static final int MAX_METADATA_LENGTH = 8 * 1024;
+
+  /** The most text that a failed reply carries. */
+  public static final int MAX_TEXT_LENGTH = 4 * 1024;
 
   private static final int TYPE = 4;
   private static final int FLAGS = 5;

@@ -1,0 +1,29 @@
+package io.ringcall.client;
+
+import io.ringcall.DeviceFunction;
+import org.jspecify.annotations.Nullable;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
+
+/** A call that has not been made: each subscription makes it anew. */
+final class CallMono<A extends @Nullable Object, R> extends Mono<R> {
+  private final Route route;
+  private final DeviceFunction<A, R> function;
+  private final A argument;
+
+  private CallMono(Route route, DeviceFunction<A, R> function, A argument) {
+    this.route = route;
+    this.function = function;
+    this.argument = argument;
+  }
+
+  static <A extends @Nullable Object, R> Mono<R> of(
+      Route route, DeviceFunction<A, R> function, A argument) {
+    return onAssembly(new CallMono<>(route, function, argument));
+  }
+
+  @Override
+  public void subscribe(CoreSubscriber<? super R> actual) {
+    actual.onSubscribe(new Call<>(route, function, argument, actual));
+  }
+}

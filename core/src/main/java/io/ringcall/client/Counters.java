@@ -1,0 +1,95 @@
+package io.ringcall.client;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Admits a device's calls, and counts for its statistics. One number covers every call from its
+ * subscription until its slot is free: those beyond the slots are the ones that wait.
+ */
+final class Counters {
+  private final int slotsAsked;
+  private final int maxWaiting;
+  private final AtomicInteger calls = new AtomicInteger();
+  private final AtomicInteger streams = new AtomicInteger();
+  private final AtomicLong staleReplies = new AtomicLong();
+  private final AtomicLong reconnections = new AtomicLong();
+
+  // Written by the loop alone.
+  private volatile int slots;
+  private volatile int callLimit;
+  private volatile boolean connected;
+  private volatile String transport;
+
+  Counters(int slotsAsked, int maxWaiting, String transport) {
+    this.slotsAsked = slotsAsked;
+    this.maxWaiting = maxWaiting;
+    this.transport = transport;
+    // Until the first attempt has ended, a ring's worth of calls is not held against the limit.
+    this.callLimit = slotsAsked + maxWaiting;
+  }
+
+  /** Counts an exchange in, from any thread. Returns false if too many calls wait. */
+  boolean admit(Exchange<?, ?> exchange) {
+    if (exchange.isStream()) {
+      streams.incrementAndGet();
+      return true;
+    }
+    int limit = exchange.route.selfLimited() ? Integer.MAX_VALUE : callLimit;
+    for (int count; (count = calls.get()) < limit; ) {
+      if (calls.compareAndSet(count, count + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Counts an admitted exchange out, exactly once. */
+  void retire(Exchange<?, ?> exchange) {
+    (exchange.isStream() ? streams : calls).decrementAndGet();
+  }
+
+  boolean isIdle() {
+    return calls.get() == 0 && streams.get() == 0;
+  }
+
+  /** The slots of all open connections, or 0. */
+  int slots() {
+    return slots;
+  }
+
+  void setSlots(int open, boolean anyTakesCalls) {
+    slots = open;
+    callLimit = open + maxWaiting;
+    connected = anyTakesCalls;
+  }
+
+  void setTransport(String scheme) {
+    transport = scheme;
+  }
+
+  void countStaleReply() {
+    staleReplies.incrementAndGet();
+  }
+
+  void countReconnection() {
+    reconnections.incrementAndGet();
+  }
+
+  DeviceStats snapshot(long loopBusyNanos) {
+    int open = slots;
+    int admitted = calls.get();
+    int leased = Math.min(admitted, open);
+    int shown = open == 0 ? slotsAsked : open;
+    return new DeviceStats(
+        connected,
+        transport,
+        shown,
+        shown - leased,
+        admitted - leased,
+        streams.get(),
+        staleReplies.get(),
+        reconnections.get(),
+        loopBusyNanos);
+  }
+}

@@ -1,0 +1,320 @@
+package io.ringcall.client;
+
+import io.ringcall.CodecRegistry;
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
+import io.ringcall.Options;
+import io.ringcall.internal.config.Address;
+import io.ringcall.internal.config.Location;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.link.Hosts;
+import io.ringcall.internal.link.Transports;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+
+/**
+ * A service to call, at one address or several. It connects, and reconnects, by itself.
+ *
+ * <p>A call does nothing until it is subscribed to, and each subscription is a new call. It leases
+ * a slot or waits for one, first in first out, and fails with a {@link DeviceCallException}. Its
+ * arguments are read on the event loop, so they must not change until it ends. Results are emitted
+ * on that loop, where nothing may block. Thread-safe.
+ */
+public final class Device implements AutoCloseable {
+  private final Dispatcher dispatcher;
+  private final Route route;
+  private final Map<String, Route> routesByFunction;
+  private final Interceptors interceptors;
+  private final Proxies proxies;
+  private final @Nullable Scheduler emitOn;
+  private final boolean view;
+
+  private Device(Builder builder, Dispatcher dispatcher) {
+    this.dispatcher = dispatcher;
+    this.route = new Route(dispatcher, dispatcher.settings.nanos(Option.TIMEOUT));
+    this.routesByFunction = new HashMap<>();
+    builder.timeouts.forEach(
+        (name, nanos) -> routesByFunction.put(name, new Route(dispatcher, nanos)));
+    this.interceptors = new Interceptors(List.copyOf(builder.interceptors));
+    this.proxies = new Proxies(builder.codecs);
+    this.emitOn = builder.emitOn;
+    this.view = false;
+  }
+
+  private Device(Device parent, long timeoutNanos) {
+    this.dispatcher = parent.dispatcher;
+    this.route = new Route(dispatcher, timeoutNanos);
+    this.routesByFunction = Map.of();
+    this.interceptors = parent.interceptors;
+    this.proxies = parent.proxies;
+    this.emitOn = parent.emitOn;
+    this.view = true;
+  }
+
+  /**
+   * Returns at once, and connects in the background.
+   *
+   * @param address such as {@code tcp://host:7000?timeout=1s}, or {@code tcp://a:7000,b:7000} for
+   *     replicas
+   * @throws IllegalArgumentException for a bad address or option
+   */
+  public static Device at(String address) {
+    return builder(address).build();
+  }
+
+  /** As {@link #at(String)}, with options that the address may override. */
+  public static Device at(String address, Options options) {
+    return builder(address).options(options).build();
+  }
+
+  /** Starts a device that has codecs, interceptors or a changing list of replicas. */
+  public static Builder builder(String address) {
+    return new Builder(Objects.requireNonNull(address, "address"));
+  }
+
+  /**
+   * Implements an interface whose methods return {@code Mono} or {@code Flux} by calling this
+   * device.
+   *
+   * @throws IllegalArgumentException naming a method that cannot travel
+   */
+  public <T> T proxy(Class<T> type) {
+    return proxies.create(type, this);
+  }
+
+  /** Calls a function. The result is empty if it has none, or if the handler completed empty. */
+  public <A extends @Nullable Object, R> Mono<R> call(DeviceFunction<A, R> function, A argument) {
+    Mono<R> result = call(routeOf(function), function, argument);
+    return emitOn == null ? result : result.publishOn(emitOn);
+  }
+
+  /** Calls a function that takes no arguments. */
+  @SuppressWarnings("NullAway") // Null is the only Void.
+  public <R> Mono<R> call(DeviceFunction<Void, R> function) {
+    return call(function, null);
+  }
+
+  /**
+   * Makes one call for each element, and gives the results in order. It asks for no more elements
+   * than there are slots, counting results not yet delivered, so it never overloads the device.
+   * Empty results are skipped; the first error ends it, after the results before it.
+   */
+  public <A, R> Flux<R> callEach(DeviceFunction<A, R> function, Publisher<? extends A> arguments) {
+    Route each = routeOf(function).asSelfLimited();
+    return CallEach.<A, R>of(
+        Flux.from(arguments),
+        dispatcher,
+        argument -> {
+          Mono<R> result = call(each, function, argument);
+          return emitOn == null ? result : result.publishOn(emitOn);
+        });
+  }
+
+  /**
+   * Makes one call that has many results. Demand and cancellation reach the service's {@code Flux}.
+   * The timeout bounds only the wait for a connection. Needs the native dialect.
+   */
+  public <A extends @Nullable Object, R> Flux<R> stream(DeviceFunction<A, R> function, A argument) {
+    Route via = routeOf(function);
+    Flux<R> items =
+        interceptors.isEmpty()
+            ? StreamFlux.of(via, function, argument)
+            : interceptors.around(
+                via, function.name(), true, tagged -> StreamFlux.of(tagged, function, argument));
+    return emitOn == null ? items : items.publishOn(emitOn, Builder.ITEMS_AHEAD);
+  }
+
+  /**
+   * Completes once the device is connected, however long that takes. It fails if the device is
+   * closed, or meets something that waiting will not mend, such as a bad certificate or no RDMA.
+   */
+  public Mono<Void> ready() {
+    return dispatcher.replicas.awaitConnection().then();
+  }
+
+  /** The service's functions, once {@link #ready}. Needs the native dialect. */
+  public Mono<List<RemoteFunction>> functions() {
+    String noTable = "cannot list " + this + ": the plain dialect has no function table";
+    return dispatcher
+        .replicas
+        .awaitConnection()
+        .mapNotNull(Connection::functions)
+        .switchIfEmpty(Mono.error(() -> DeviceCallException.of(Reason.PROTOCOL, false, noTable)));
+  }
+
+  /**
+   * A view on the same connections, with this timeout for every function. Closing it is ignored.
+   */
+  public Device withTimeout(Duration timeout) {
+    return new Device(this, checkedNanos(timeout));
+  }
+
+  /** The device's event loop. Disposing it does nothing. */
+  public Scheduler scheduler() {
+    return dispatcher.loop.scheduler();
+  }
+
+  /** The figures of this moment. They can still be read after closing. */
+  public DeviceStats stats() {
+    return dispatcher.counters.snapshot(dispatcher.loop.busyNanos());
+  }
+
+  /**
+   * On subscription, refuses new calls and lets the others finish, for up to {@code grace}.
+   * Completes when the connections are closed.
+   */
+  public Mono<Void> closeGracefully() {
+    return view
+        ? Mono.empty()
+        : Mono.fromRunnable(() -> dispatcher.close(true)).then(dispatcher.closing.asMono());
+  }
+
+  /**
+   * Fails every unfinished call with {@link Reason#CLOSED} and closes the connections. It waits for
+   * that, unless this thread must not block.
+   */
+  @Override
+  public void close() {
+    if (!view) {
+      dispatcher.close(false);
+      if (!dispatcher.loop.inLoop()) {
+        dispatcher.closing.awaitIfAllowed(this);
+      }
+    }
+  }
+
+  /** The device's address, without options. */
+  @Override
+  public String toString() {
+    return dispatcher.name;
+  }
+
+  Dispatcher dispatcher() {
+    return dispatcher;
+  }
+
+  private <A extends @Nullable Object, R> Mono<R> call(
+      Route via, DeviceFunction<A, R> function, A argument) {
+    if (interceptors.isEmpty()) {
+      return CallMono.of(via, function, argument);
+    }
+    return interceptors
+        .<R>around(via, function.name(), false, tagged -> CallMono.of(tagged, function, argument))
+        .singleOrEmpty();
+  }
+
+  private Route routeOf(DeviceFunction<?, ?> function) {
+    String name = function.name();
+    return routesByFunction.isEmpty() ? route : routesByFunction.getOrDefault(name, route);
+  }
+
+  private static long checkedNanos(Duration timeout) {
+    Option.TIMEOUT.check(timeout.toString());
+    return timeout.toNanos();
+  }
+
+  /** Builds a {@link Device}. */
+  public static final class Builder {
+    private static final int ITEMS_AHEAD = 32;
+
+    private final String address;
+    private final List<DeviceInterceptor> interceptors = new ArrayList<>();
+    private final Map<String, Long> timeouts = new HashMap<>();
+    private Options options = Options.defaults();
+    private CodecRegistry codecs = CodecRegistry.empty();
+    private Hosts hosts = Hosts.SYSTEM;
+    private @Nullable Scheduler emitOn;
+    private @Nullable Publisher<? extends Collection<String>> replicas;
+
+    private Builder(String address) {
+      this.address = address;
+    }
+
+    /** Options that the address may override. */
+    public Builder options(Options options) {
+      this.options = Objects.requireNonNull(options, "options");
+      return this;
+    }
+
+    /** The codecs that proxies use for the user's own types. */
+    public Builder codecs(CodecRegistry codecs) {
+      this.codecs = Objects.requireNonNull(codecs, "codecs");
+      return this;
+    }
+
+    /** Adds an interceptor, inside those added before it. */
+    public Builder interceptor(DeviceInterceptor interceptor) {
+      interceptors.add(Objects.requireNonNull(interceptor, "interceptor"));
+      return this;
+    }
+
+    /** Gives the function of this name a timeout of its own. */
+    public Builder timeout(String function, Duration timeout) {
+      timeouts.put(Objects.requireNonNull(function, "function"), checkedNanos(timeout));
+      return this;
+    }
+
+    /** Emits results on this scheduler, and not on the loop. Streams then ask 32 items ahead. */
+    public Builder emitOn(Scheduler scheduler) {
+      this.emitOn = Objects.requireNonNull(scheduler, "scheduler");
+      return this;
+    }
+
+    /**
+     * Takes the replicas from a feed, in which each element is the whole current list: {@code
+     * host:port} strings, or addresses without options. The builder's address then gives only the
+     * scheme, the options and a name, as in {@code tcp://orders:0}. A replica that leaves the list
+     * finishes its calls first. If the feed fails, the last list stays and it is subscribed again.
+     */
+    public Builder replicas(Publisher<? extends Collection<String>> feed) {
+      this.replicas = Objects.requireNonNull(feed, "feed");
+      return this;
+    }
+
+    Builder hosts(Hosts hosts) {
+      this.hosts = hosts;
+      return this;
+    }
+
+    /**
+     * Returns at once, and connects in the background.
+     *
+     * @throws IllegalArgumentException for a bad address or option
+     */
+    public Device build() {
+      Location location = Location.parse(address);
+      Settings settings = Settings.forDevice(location, options);
+      String name =
+          location.addresses().stream().map(Address::toString).collect(Collectors.joining(","));
+      Flux<List<Address>> addresses =
+          replicas == null
+              ? Flux.just(callable(location.addresses()))
+              : Membership.discover(name, location.scheme(), replicas);
+      Dispatcher dispatcher =
+          new Dispatcher(name, settings, Transports.of(location.scheme()), hosts);
+      dispatcher.replicas.follow(Membership.targets(addresses, settings, hosts));
+      return new Device(this, dispatcher);
+    }
+
+    private List<Address> callable(List<Address> addresses) {
+      if (addresses.stream().anyMatch(place -> place.port() == 0)) {
+        throw new IllegalArgumentException(
+            "bad address '" + address + "': a caller needs the service's real port, 1 to 65535");
+      }
+      return addresses;
+    }
+  }
+}

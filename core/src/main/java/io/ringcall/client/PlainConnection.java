@@ -1,0 +1,265 @@
+package io.ringcall.client;
+
+import static io.ringcall.internal.wire.PlainFrame.HEADER_LENGTH;
+
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.Dialect;
+import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.dialect.FrameWriter;
+import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.LinkHandler;
+import io.ringcall.internal.link.Rejection;
+import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.PlainFrame;
+import io.ringcall.internal.wire.Status;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A caller of the plain dialect. Requests take ring positions in order and replies come back in
+ * that order, but are matched by id, so that a lost one fails one call and no other.
+ */
+final class PlainConnection implements Connection, LinkHandler {
+  private final Replica replica;
+  private final Dispatcher dispatcher;
+  private final Link link;
+  private final Scheme scheme;
+  private final int slots;
+  private final FrameWriter frames;
+  private final Leases leases;
+  private final SlotReader reader = new SlotReader();
+
+  private int lastId;
+  private boolean everAnswered;
+  private boolean draining;
+  private boolean closed;
+
+  PlainConnection(Replica replica, Dispatcher dispatcher, Link link) {
+    this.replica = replica;
+    this.dispatcher = dispatcher;
+    this.link = link;
+    this.scheme = dispatcher.settings.scheme();
+    this.slots = dispatcher.settings.slots(Dialect.PLAIN);
+    this.frames = new FrameWriter(dispatcher.loop, link, link.maxFrameLength(), () -> {});
+    this.leases = new Leases(dispatcher, this);
+  }
+
+  /** Lets a test start near the end of the ids. */
+  void continueAfter(int id) {
+    lastId = id;
+  }
+
+  @Override
+  public int capacity() {
+    return draining ? leases.size() : slots;
+  }
+
+  @Override
+  public int freeSlots() {
+    return draining || frames.isFull() ? 0 : slots - leases.size();
+  }
+
+  @Override
+  public int freeStreams() {
+    return 0;
+  }
+
+  @Override
+  public boolean send(Exchange<?, ?> call, long nowNanos) {
+    if (!frames.claimSlot()) {
+      return false;
+    }
+    SlotWriter payload = frames.openInSlot(frames.slotCapacity());
+    DeviceCallException failure = call.encode(payload, this);
+    int length = (int) payload.length();
+    payload.close();
+    if (failure != null) {
+      dispatcher.failUnsent(call, failure);
+      return true;
+    }
+    // Replies free slots in order, so ids in flight are consecutive and a lap cannot meet one.
+    lastId = lastId + 1 == PlainFrame.FILLER_ID ? lastId + 2 : lastId + 1;
+    PlainFrame.putHeader(
+        frames.buffer(),
+        frames.offset(),
+        PlainFrame.REQUEST_MAGIC,
+        call.function.id(),
+        length,
+        lastId,
+        0);
+    frames.commit(HEADER_LENGTH + length);
+    leases.add(call, lastId);
+    call.onSent();
+    return true;
+  }
+
+  @Override
+  public void onFrame(ByteBuffer buffer, int offset, int length) {
+    if (closed) {
+      return;
+    }
+    if (length < HEADER_LENGTH || PlainFrame.magic(buffer, offset) != PlainFrame.RESPONSE_MAGIC) {
+      onForeignFrame(buffer, offset, length);
+      return;
+    }
+    int id = PlainFrame.id(buffer, offset);
+    Exchange<?, ?> call = leases.oldest();
+    while (call != null && call.id != id) {
+      call = call.next();
+    }
+    if (call != null) {
+      everAnswered = true;
+      failThoseBefore(call);
+      deliver(call, buffer, offset, length - HEADER_LENGTH);
+    } else if (id != PlainFrame.FILLER_ID) {
+      onUnmatched(id);
+    }
+  }
+
+  @Override
+  public void cancel(Exchange<?, ?> call) {
+    // The plain dialect has no cancel.
+  }
+
+  @Override
+  public void release(Exchange<?, ?> call) {
+    leases.remove(call);
+    dispatcher.onReleased(call, draining);
+    closeIfDrained();
+  }
+
+  @Override
+  public void drain() {
+    draining = true;
+    closeIfDrained();
+  }
+
+  @Override
+  public void close(@Nullable Throwable cause) {
+    if (!closed) {
+      closed = true;
+      draining = true;
+      frames.close();
+      List<Exchange<?, ?>> lost = leases.clear();
+      // A listener closes a connection that never spoke: for a plain caller that is no event.
+      replica.onEnded(this, cause, lastId != 0);
+      leases.fail(lost, cause);
+    }
+  }
+
+  @Override
+  public void onWritable() {
+    frames.onWritable();
+    dispatcher.serveWaiters();
+  }
+
+  @Override
+  public void onEndOfInput() {
+    close(new EOFException("the service closed the connection"));
+  }
+
+  @Override
+  public void onClosed(@Nullable Throwable cause) {
+    close(cause);
+    dispatcher.onLinkGone();
+  }
+
+  @Override
+  public SlotReader reader() {
+    return reader;
+  }
+
+  @Override
+  public String limit() {
+    return frames.describeSlot();
+  }
+
+  @Override
+  public String timeoutHint() {
+    if (!everAnswered) {
+      return "; this connection has never had an answer: check that both ends have the same geometry (here slots=%d, slot-size=%d), and that the function exists, as CUDA-Q does not answer an unknown function"
+          .formatted(slots, link.maxFrameLength());
+    }
+    return scheme.isUnreliable()
+        ? "; a frame may have been lost, and a CUDA-Q service that misses a request or is sent an unknown function falls out of step and answers no more"
+        : "";
+  }
+
+  @Override
+  public String transport() {
+    return link.peer().transport();
+  }
+
+  @Override
+  public @Nullable List<RemoteFunction> functions() {
+    return null;
+  }
+
+  @Override
+  public String toString() {
+    return replica.toString();
+  }
+
+  private void deliver(Exchange<?, ?> call, ByteBuffer buffer, int offset, int received) {
+    int status = PlainFrame.code(buffer, offset);
+    long length = status == Status.OK ? PlainFrame.payloadLength(buffer, offset) : 0;
+    if (length <= received) {
+      call.onReply(this, status, buffer, offset + HEADER_LENGTH, (int) length);
+      return;
+    }
+    release(call);
+    if (length > frames.slotCapacity()) {
+      call.fail(
+          this, Reason.TOO_LARGE, true, "the result takes " + length + " bytes, and " + limit());
+    } else {
+      call.fail(this, Reason.PROTOCOL, true, frames.describeShortfall(length, received));
+    }
+  }
+
+  private void failThoseBefore(Exchange<?, ?> answered) {
+    for (Exchange<?, ?> call; (call = leases.oldest()) != null && call != answered; ) {
+      release(call);
+      String problem = "the request or its reply was lost: a later request has been answered";
+      call.fail(this, Reason.UNAVAILABLE, true, problem);
+    }
+  }
+
+  private void onUnmatched(int id) {
+    dispatcher.counters.countStaleReply();
+    if (scheme == Scheme.CPU_ROCE && everAnswered && lastId - id >= 0) {
+      // Every further request would make it run another old one.
+      close(
+          new IOException(
+              "the service has fallen out of step: it answered request %s a second time, so after a lost request it is running old ones again; restart it"
+                  .formatted(Integer.toUnsignedString(id))));
+    }
+  }
+
+  private void onForeignFrame(ByteBuffer buffer, int offset, int length) {
+    if (scheme.isUnreliable()) {
+      dispatcher.counters.countStaleReply();
+    } else if (length >= HEADER_LENGTH
+        && NativeFrame.isMarked(buffer, offset)
+        && NativeFrame.type(buffer, offset) == NativeFrame.REJECT) {
+      close(Rejection.read(buffer, offset, length));
+    } else {
+      int magic = length < Integer.BYTES ? 0 : PlainFrame.magic(buffer, offset);
+      close(
+          new IOException(
+              "a reply begins with the magic 0x%08x, not 0x%08x"
+                  .formatted(magic, PlainFrame.RESPONSE_MAGIC)));
+    }
+  }
+
+  private void closeIfDrained() {
+    if (draining && leases.size() == 0) {
+      close(null);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.ringcall.client;
+
+import io.ringcall.CodecRegistry;
+import io.ringcall.internal.payload.RemoteInterface;
+import io.ringcall.internal.payload.RemoteMethod;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Makes interface proxies. A device and its views bind each interface once. Thread-safe. */
+final class Proxies {
+  private final CodecRegistry codecs;
+  private final Map<Class<?>, Map<Method, RemoteMethod>> bound = new ConcurrentHashMap<>();
+
+  Proxies(CodecRegistry codecs) {
+    this.codecs = codecs;
+  }
+
+  <T> T create(Class<T> type, Device device) {
+    Handler handler = new Handler(type, device, bound.computeIfAbsent(type, this::bind));
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  private Map<Method, RemoteMethod> bind(Class<?> type) {
+    Map<Method, RemoteMethod> methods = new HashMap<>();
+    for (RemoteMethod remote : RemoteInterface.methods(type, codecs)) {
+      remote.declarations().forEach(method -> methods.put(method, remote));
+    }
+    return methods;
+  }
+
+  private record Handler(Class<?> type, Device device, Map<Method, RemoteMethod> methods)
+      implements InvocationHandler {
+    @Override
+    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)
+        throws Throwable {
+      RemoteMethod remote = methods.get(method);
+      if (remote != null) {
+        return remote.streaming()
+            ? device.stream(remote.function(), arguments)
+            : device.call(remote.function(), arguments);
+      }
+      if (method.isDefault()) {
+        return InvocationHandler.invokeDefault(proxy, method, arguments);
+      }
+      return switch (method.getName()) {
+        case "equals" -> proxy == arguments[0];
+        case "hashCode" -> System.identityHashCode(proxy);
+        default -> type.getSimpleName() + " on " + device;
+      };
+    }
+  }
+}

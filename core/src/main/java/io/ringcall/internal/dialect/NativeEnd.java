@@ -1,0 +1,189 @@
+package io.ringcall.internal.dialect;
+
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.Dialect;
+import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.config.Values;
+import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.LinkHandler;
+import io.ringcall.internal.loop.Alarm;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.RequestTime;
+import io.ringcall.internal.wire.Status;
+import io.ringcall.internal.wire.Terms;
+import io.ringcall.internal.wire.WireException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What both ends of a native connection do alike: check each frame's envelope, keep the heartbeat,
+ * and end exactly once. Owned by the loop.
+ */
+public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
+  private static final int BEATS_PER_LIVENESS = 8;
+
+  protected final EventLoop loop;
+  protected final Link link;
+  protected final Outbox outbox;
+
+  /** This end's own terms, before the handshake lowers them. */
+  protected final Terms wanted;
+
+  private final Alarm heartbeat;
+  private final long livenessNanos;
+  private long beatNanos;
+  private int maxFrameLength = Integer.MAX_VALUE;
+  private boolean ended;
+
+  // Beats are counted rather than timed, so that a pause of this JVM does not blame the peer.
+  private long beatsAllowed;
+  private long silentBeats;
+  private long stuckBeats;
+  private long framesSentAtLastBeat;
+
+  @SuppressWarnings("this-escape") // Neither callback runs before the link is handed over.
+  protected NativeEnd(EventLoop loop, Link link, Settings settings) {
+    this.loop = loop;
+    this.link = link;
+    this.outbox = new Outbox(loop, link, this);
+    this.heartbeat = loop.newAlarm(this::beat);
+    this.livenessNanos = settings.nanos(Option.LIVENESS);
+    this.wanted =
+        Terms.of(
+            settings.slots(Dialect.NATIVE),
+            Math.min(settings.slotSize(Dialect.NATIVE), link.maxFrameLength()),
+            settings.get(Option.MAX_STREAMS),
+            settings.get(Option.MAX_MESSAGE),
+            settings.get(Option.LIVENESS).toMillis());
+  }
+
+  /** Takes a frame whose length has been checked. A {@link WireException} ends the connection. */
+  protected abstract void receive(int type, ByteBuffer buffer, int frame, int bodyLength);
+
+  /**
+   * No more frames will be received. Called once.
+   *
+   * @param cause null if this end chose to close
+   */
+  protected abstract void onEnded(@Nullable Throwable cause);
+
+  /** The link has freed everything. Called once, after {@link #onEnded}. */
+  protected abstract void onGone();
+
+  /** Called at each heartbeat. Returns whether the peer owes progress and has made none. */
+  protected boolean onBeat() {
+    return false;
+  }
+
+  @Override
+  public final void onFrame(ByteBuffer buffer, int offset, int length) {
+    if (ended) {
+      return;
+    }
+    silentBeats = 0;
+    try {
+      checkEnvelope(buffer, offset, length);
+      receive(NativeFrame.type(buffer, offset), buffer, offset, length - NativeFrame.HEADER_LENGTH);
+    } catch (WireException e) {
+      String problem = Log.describe(e);
+      reject(Status.PROTOCOL, problem, DeviceCallException.of(Reason.PROTOCOL, false, problem));
+    } catch (Throwable e) {
+      Log.error("closing the connection with " + link.peer().address() + " after a failure", e);
+      end(e);
+    }
+  }
+
+  @Override
+  public final void onWritable() {
+    if (!ended) {
+      outbox.onWritable();
+    }
+  }
+
+  @Override
+  public final void onEndOfInput() {
+    end(new EOFException("the peer closed the connection"));
+  }
+
+  @Override
+  public final void onClosed(@Nullable Throwable cause) {
+    end(cause);
+    onGone();
+  }
+
+  /** Applies the agreed terms and starts the heartbeat. */
+  protected final void begin(Terms agreed, int peerLivenessMillis) {
+    maxFrameLength = agreed.slotSize();
+    outbox.setSlotSize(agreed.slotSize());
+    long peerLivenessNanos = TimeUnit.MILLISECONDS.toNanos(peerLivenessMillis);
+    beatNanos = Math.min(livenessNanos, peerLivenessNanos) / BEATS_PER_LIVENESS;
+    beatsAllowed = livenessNanos / beatNanos;
+    heartbeat.setAfter(beatNanos);
+  }
+
+  protected final boolean hasEnded() {
+    return ended;
+  }
+
+  /** Tells the peer why, in one frame, and ends. */
+  protected final void reject(int status, String text, @Nullable Throwable cause) {
+    outbox.sendText(NativeFrame.REJECT, 0, status, text, outbox.slotCapacity());
+    end(cause);
+  }
+
+  protected final void end(@Nullable Throwable cause) {
+    if (!ended) {
+      ended = true;
+      heartbeat.cancel();
+      outbox.close();
+      onEnded(cause);
+    }
+  }
+
+  protected static WireException unexpected(int type) {
+    return new WireException("a frame of type " + type + " is not expected here");
+  }
+
+  private void checkEnvelope(ByteBuffer buffer, int offset, int length) {
+    if (length < NativeFrame.HEADER_LENGTH
+        || !NativeFrame.isMarked(buffer, offset)
+        || NativeFrame.length(buffer, offset) != length) {
+      throw new WireException("a frame of " + length + " bytes has no valid native header");
+    }
+    if (length > maxFrameLength) {
+      throw new WireException(
+          "a frame of %d bytes exceeds the agreed slot-size of %d"
+              .formatted(length, maxFrameLength));
+    }
+  }
+
+  private void beat() {
+    boolean unread = outbox.isFull() && outbox.framesSent() == framesSentAtLastBeat;
+    boolean owesProgress = onBeat();
+    stuckBeats = unread || owesProgress ? stuckBeats + 1 : 0;
+    if (++silentBeats >= beatsAllowed) {
+      giveUp("has been silent");
+    } else if (stuckBeats >= beatsAllowed) {
+      giveUp(unread ? "has read nothing" : "has sent no more of a large message");
+    } else {
+      if (!outbox.isFull()) {
+        outbox.signal(NativeFrame.PING, 0, 0, RequestTime.stamp(loop.nanoTime()));
+      }
+      framesSentAtLastBeat = outbox.framesSent();
+      heartbeat.setAfter(beatNanos);
+    }
+  }
+
+  private void giveUp(String what) {
+    end(
+        new IOException(
+            "the peer " + what + " for " + Values.format(livenessNanos) + " (liveness)"));
+  }
+}

@@ -1,0 +1,18 @@
+package io.ringcall.internal.loop;
+
+import org.jspecify.annotations.Nullable;
+
+/** A call as a node of a {@link DeadlineQueue}, so that it needs no timer object of its own. */
+public abstract class Timed<T extends Timed<T>> {
+  /** By the loop's clock. Changed only while the node is in no queue, or through the queue. */
+  public long deadlineNanos;
+
+  @Nullable DeadlineQueue<T> queue;
+  @Nullable T previous;
+  @Nullable T next;
+
+  /** The node behind this one in its queue. */
+  public final @Nullable T next() {
+    return next;
+  }
+}

@@ -1,0 +1,41 @@
+package io.ringcall.internal.wire;
+
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A request's metadata: keys and values in turn, each a u16 length and that much UTF-8. */
+public final class Metadata {
+  private Metadata() {}
+
+  public static long length(Map<String, String> entries) {
+    return entries.entrySet().stream()
+        .mapToLong(entry -> Body.stringLength(entry.getKey()) + Body.stringLength(entry.getValue()))
+        .sum();
+  }
+
+  /** The entries must fit {@link NativeFrame#MAX_METADATA_LENGTH}. */
+  public static byte[] encode(Map<String, String> entries) {
+    byte[] bytes = new byte[(int) length(entries)];
+    ByteBuffer body = Body.wrap(bytes);
+    entries.forEach(
+        (key, value) -> {
+          Body.putString(body, key);
+          Body.putString(body, value);
+        });
+    return bytes;
+  }
+
+  public static Map<String, String> decode(ByteBuffer buffer, int offset, int length) {
+    if (length == 0) {
+      return Map.of();
+    }
+    ByteBuffer body = Body.copy(buffer, offset, length);
+    Map<String, String> entries = new LinkedHashMap<>();
+    while (body.hasRemaining()) {
+      entries.put(Body.getString(body), Body.getString(body));
+    }
+    return Collections.unmodifiableMap(entries);
+  }
+}

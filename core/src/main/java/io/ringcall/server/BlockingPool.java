@@ -1,0 +1,143 @@
+package io.ringcall.server;
+
+import io.ringcall.internal.HandlerContext;
+import io.ringcall.internal.wire.Status;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.util.context.ContextView;
+
+/** A server's threads for blocking handlers, made on need. Thread-safe. */
+final class BlockingPool {
+  private static final long IDLE_SECONDS = 60;
+  private static final AtomicInteger THREAD_NUMBER = new AtomicInteger();
+
+  private final int threads;
+  private final int queueLength;
+  private final AtomicInteger placesTaken = new AtomicInteger();
+  private final ThreadPoolExecutor executor;
+
+  BlockingPool(int threads, int queueLength) {
+    this.threads = threads;
+    this.queueLength = queueLength;
+    // The places bound this queue, which a loop can add to without a lock.
+    this.executor =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedTransferQueue<>(),
+            BlockingPool::newThread);
+    executor.allowCoreThreadTimeOut(true);
+  }
+
+  /** Calls and subscribes to the handler on a thread of the pool, holding {@code claim} so long. */
+  <R> Mono<R> run(Supplier<Publisher<? extends R>> handler, Budget.@Nullable Claim claim) {
+    return Mono.create(
+        sink -> {
+          int limit = threads + queueLength;
+          if (placesTaken.getAndUpdate(taken -> Math.min(taken + 1, limit)) < limit) {
+            new Work<>(handler, claim, sink).submit();
+          } else {
+            sink.error(
+                new Refusal(
+                    Status.OVERLOADED,
+                    "%d blocking handlers are running and %d wait (the service's blocking-threads and blocking-queue)"
+                        .formatted(threads, queueLength)));
+          }
+        });
+  }
+
+  /** Work that has started runs to its end. */
+  void close() {
+    executor.shutdown();
+  }
+
+  private static Thread newThread(Runnable body) {
+    String name = "ringcall-blocking-" + THREAD_NUMBER.incrementAndGet();
+    Thread thread = new Thread(null, body, name, 0, false);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private final class Work<R> implements Runnable {
+    private final Supplier<Publisher<? extends R>> handler;
+    private final Budget.@Nullable Claim claim;
+    private final MonoSink<R> sink;
+    private final Disposable.Swap subscription = Disposables.swap();
+    private final AtomicBoolean taken = new AtomicBoolean();
+    private final AtomicBoolean left = new AtomicBoolean();
+
+    Work(Supplier<Publisher<? extends R>> handler, Budget.@Nullable Claim claim, MonoSink<R> sink) {
+      this.handler = handler;
+      this.claim = claim;
+      this.sink = sink;
+    }
+
+    void submit() {
+      if (claim != null) {
+        claim.retain();
+      }
+      sink.onCancel(this::cancel);
+      try {
+        executor.execute(this);
+      } catch (RejectedExecutionException closed) {
+        leave();
+        sink.error(new Refusal(Status.UNAVAILABLE, Status.describe(Status.UNAVAILABLE)));
+      }
+    }
+
+    @Override
+    public void run() {
+      if (taken.compareAndSet(false, true)) {
+        ContextView context = sink.contextView();
+        try {
+          HandlerContext.runBlocking(context, () -> subscribe(context));
+        } catch (Throwable fatalToReactor) {
+          leave();
+          sink.error(fatalToReactor);
+        } finally {
+          leave();
+        }
+      }
+    }
+
+    // The place is free before the answer leaves, so that the caller's next call finds it.
+    private void subscribe(ContextView context) {
+      subscription.update(
+          Mono.<R>defer(() -> Mono.from(handler.get()))
+              .doOnSuccess(result -> leave())
+              .doOnError(error -> leave())
+              .contextWrite(context)
+              .subscribe(sink::success, sink::error, sink::success));
+    }
+
+    private void cancel() {
+      subscription.dispose();
+      if (taken.compareAndSet(false, true)) {
+        executor.remove(this);
+        leave();
+      }
+    }
+
+    private void leave() {
+      if (left.compareAndSet(false, true)) {
+        placesTaken.decrementAndGet();
+        if (claim != null) {
+          claim.release();
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.ringcall.server;
+
+import io.ringcall.internal.wire.Body;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A request in either dialect. Each connection refills one, so whoever keeps it takes a copy. */
+final class Request {
+  int functionId;
+  long deadlineNanos;
+  boolean oneWay;
+  boolean stream;
+  long demand;
+  Map<String, String> metadata = Map.of();
+
+  ByteBuffer buffer = Body.allocate(0);
+  int offset;
+  int length;
+
+  /** Set for a large message, whose buffer is its own. The call that serves it releases it. */
+  Budget.@Nullable Claim claim;
+
+  void setPayload(ByteBuffer bytes, int at, int payloadLength) {
+    // A store that changes nothing would still cost the collector's barrier.
+    @SuppressWarnings("ReferenceEquality")
+    boolean same = buffer == bytes;
+    if (!same) {
+      buffer = bytes;
+    }
+    offset = at;
+    length = payloadLength;
+  }
+
+  /** A request that outlives the frame. */
+  Request detach() {
+    if (claim != null) {
+      return this;
+    }
+    Request copy = new Request();
+    copy.functionId = functionId;
+    copy.deadlineNanos = deadlineNanos;
+    copy.oneWay = oneWay;
+    copy.stream = stream;
+    copy.demand = demand;
+    copy.metadata = metadata;
+    copy.setPayload(Body.copy(buffer, offset, length), 0, length);
+    return copy;
+  }
+
+  void releaseClaim() {
+    if (claim != null) {
+      claim.release();
+    }
+  }
+}

@@ -1,0 +1,3 @@
+package io.ringcall.contract;
+
+class LocalContractTest extends NativeContract {}

@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.ringcall</groupId>
+    <artifactId>ringcall-examples</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>ringcall-example-cudaq</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-core</artifactId>
+    </dependency>
+  </dependencies>
+</project>
