@@ -1,10 +1,10 @@
 package io.ringcall.tcp.internal;
 
+import static io.ringcall.contract.Ends.until;
 import static io.ringcall.tcp.internal.Frames.join;
 import static io.ringcall.tcp.internal.Frames.ofNative;
 import static io.ringcall.tcp.internal.Frames.ofPlain;
 import static io.ringcall.tcp.internal.Rig.result;
-import static io.ringcall.tcp.internal.Rig.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;

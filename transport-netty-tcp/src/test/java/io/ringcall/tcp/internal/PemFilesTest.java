@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.netty.pkitesting.CertificateBuilder;
 import io.ringcall.Options;
+import io.ringcall.contract.Logged;
 import io.ringcall.tcp.internal.Certificates.Issued;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -21,7 +23,7 @@ class PemFilesTest {
   private static final String SERVICE = "tls://127.0.0.1:0?";
 
   @RegisterExtension final Rig rig = new Rig();
-  @RegisterExtension final Logs logs = new Logs();
+  @AutoClose final Logged logs = new Logged();
   @TempDir Path folder;
 
   private Certificates authority;
@@ -55,15 +57,11 @@ class PemFilesTest {
     Files.writeString(first.cert(), certificate.substring(0, 100));
     assertShows(host, first);
     assertShows(host, first);
-    assertThat(logs.warnings)
-        .filteredOn(line -> line.contains("tls-cert"))
-        .singleElement()
-        .asString()
-        .contains("cut short");
+    assertThat(logs.containing("cut short")).hasSize(1);
 
     Files.writeString(first.cert(), certificate);
     assertShows(host, first);
-    logs.awaitWarning("does not hold the key");
+    logs.await("does not hold the key");
 
     Files.copy(second.key(), first.key(), REPLACE_EXISTING);
     assertShows(host, second);

@@ -1,8 +1,8 @@
 package io.ringcall.tcp.internal;
 
+import static io.ringcall.contract.Ends.until;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.ringcall.Options;
 import io.ringcall.internal.config.Address;
@@ -22,10 +22,8 @@ import io.ringcall.internal.loop.EventLoop;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -54,10 +52,6 @@ final class Rig implements AfterEachCallback {
 
   static void run(EventLoop loop, Runnable task) {
     result(CompletableFuture.runAsync(task, loop::post));
-  }
-
-  static void until(Callable<Boolean> condition) {
-    await().pollInterval(Duration.ofMillis(2)).atMost(PATIENCE_SECONDS, SECONDS).until(condition);
   }
 
   static long lentBytes(EventLoop loop) {

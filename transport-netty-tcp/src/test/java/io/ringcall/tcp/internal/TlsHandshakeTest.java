@@ -7,9 +7,11 @@ import io.netty.pkitesting.CertificateBuilder.Algorithm;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.Options;
+import io.ringcall.contract.Logged;
 import io.ringcall.internal.link.Rejection;
 import io.ringcall.tcp.internal.Certificates.Issued;
 import java.nio.file.Path;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,7 +28,7 @@ class TlsHandshakeTest {
   private static String trust;
 
   @RegisterExtension final Rig rig = new Rig();
-  @RegisterExtension final Logs logs = new Logs();
+  @AutoClose final Logged logs = new Logged();
 
   @BeforeAll
   static void issueCertificates(@TempDir Path folder) throws Exception {
@@ -60,7 +62,7 @@ class TlsHandshakeTest {
     Rig.Host host = listen(good.options());
     assertRefused(
         dial(host, "tls-name=other.test" + trust), "wrong name", "other.test", "tls-name");
-    logs.awaitWarning("the caller refused this end's certificate");
+    logs.await("the caller refused this end's certificate");
     greet(dial(host, "tls-name=good.test" + trust).end(), host);
     greet(dial(host, "tls-name=other.test&tls-verify-name=false" + trust).end(), host);
   }
@@ -89,7 +91,7 @@ class TlsHandshakeTest {
   void aServiceWhoseCertificateIsOutOfDateIsRefused() throws Exception {
     Issued expired = authority.issue("expired", Certificates::expired);
     assertRefused(dial(listen(expired.options()), trust), "the service's certificate has expired");
-    logs.awaitWarning("refused this end's certificate, which has expired");
+    logs.await("refused this end's certificate, which has expired");
     Issued early = authority.issue("early", Certificates::notYetValid);
     assertRefused(dial(listen(early.options()), trust), "is not valid yet");
   }
@@ -110,7 +112,7 @@ class TlsHandshakeTest {
   @Test
   void aCallerWithNoCertificateIsRefused() throws Exception {
     assertRefused(dial(listenRequiringCertificates(good), trust), "missing", "tls-cert");
-    logs.awaitWarning("the caller's certificate is missing");
+    logs.await("the caller's certificate is missing");
   }
 
   @Test
@@ -125,7 +127,7 @@ class TlsHandshakeTest {
     assertRefused(
         dial(listenRequiringCertificates(good), stranger.issue("caller").options() + trust),
         "the service refused this end's certificate, which is not trusted");
-    logs.awaitWarning("the caller's certificate is not trusted");
+    logs.await("the caller's certificate is not trusted");
   }
 
   @Test
@@ -134,7 +136,7 @@ class TlsHandshakeTest {
     assertRefused(
         dial(listenRequiringCertificates(good), expired.options() + trust),
         "the service refused this end's certificate, which has expired");
-    logs.awaitWarning("the caller's certificate has expired");
+    logs.await("the caller's certificate has expired");
   }
 
   @Test
