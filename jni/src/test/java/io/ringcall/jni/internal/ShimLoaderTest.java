@@ -2,6 +2,7 @@ package io.ringcall.jni.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
@@ -16,8 +17,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each case loads the classes afresh, since a class loader keeps the shim that it has loaded. */
 class ShimLoaderTest {
-  private static final String RESOURCE = "META-INF/native/libringcall-verbs-" + System.getProperty("os.arch") + ".so";
-  private static final URL CLASSES = Verbs.class.getProtectionDomain().getCodeSource().getLocation();
+  private static final String RESOURCE =
+      "META-INF/native/libringcall-verbs-" + System.getProperty("os.arch") + ".so";
+  private static final URL CLASSES =
+      Verbs.class.getProtectionDomain().getCodeSource().getLocation();
   private static final String LOADED = "lockedMemoryLimit=OptionalLong[";
 
   @TempDir Path folder;
@@ -38,7 +41,8 @@ class ShimLoaderTest {
             return null;
           }
         };
-    assertThat(report(withoutShim)).contains("no RDMA shim for", System.getProperty("os.arch"), "libibverbs-dev");
+    assertThat(report(withoutShim))
+        .contains("no RDMA shim for", System.getProperty("os.arch"), "libibverbs-dev");
   }
 
   @Test
@@ -66,7 +70,8 @@ class ShimLoaderTest {
   void aLibraryThatIsMissingOrWrongIsNamed(String library, String reason) throws Exception {
     assumeShim();
     System.setProperty(ShimLoader.LIBRARY_PROPERTY, library);
-    assertThat(report(freshLoader())).contains("cannot open " + library, reason, "ibverbs-providers");
+    assertThat(report(freshLoader()))
+        .contains("cannot open " + library, reason, "ibverbs-providers");
   }
 
   @ParameterizedTest
@@ -74,16 +79,25 @@ class ShimLoaderTest {
     "Layout_ABI \\d+L,Layout_ABI 999L,has ABI 999",
     "(?=#include <jni.h>),'#define Java_io_ringcall_jni_internal_NativeShim_abi Java_elsewhere_abi\n',must not relocate"
   })
-  void aShimForOtherClassesIsRefused(String pattern, String replacement, String error) throws Exception {
+  void aShimForOtherClassesIsRefused(String pattern, String replacement, String error)
+      throws Exception {
     assumeShim();
     Path module = Path.of(System.getProperty("ringcall.root"), "jni");
     try (Stream<Path> headers = Files.list(module.resolve("target/headers"))) {
       for (Path header : headers.toList()) {
-        Files.writeString(folder.resolve(header.getFileName()), Files.readString(header).replaceAll(pattern, replacement));
+        Files.writeString(
+            folder.resolve(header.getFileName()),
+            Files.readString(header).replaceAll(pattern, replacement));
       }
     }
     String shim = folder.resolve("other.so").toString();
-    run("sh", module.resolve("src/main/c/build.sh").toString(), System.getProperty("java.home"), folder.toString(), shim, "-O0");
+    run(
+        "sh",
+        module.resolve("src/main/c/build.sh").toString(),
+        System.getProperty("java.home"),
+        folder.toString(),
+        shim,
+        "-O0");
     System.setProperty(ShimLoader.SHIM_PROPERTY, shim);
     assertThat(report(freshLoader())).contains(error);
   }
@@ -92,7 +106,16 @@ class ShimLoaderTest {
   void theShimLeavesTheJvmsSignalHandlersAlone() throws Exception {
     assumeShim();
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    String output = run(java, "-Xcheck:jni", "-Xmx32m", "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"), Faults.class.getName());
+    String output =
+        run(
+            java,
+            "-Xcheck:jni",
+            "-Xmx32m",
+            "-XX:TieredStopAtLevel=1",
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Faults.class.getName());
     assertThat(output).contains("true 200000").doesNotContainIgnoringCase("warning");
   }
 
@@ -126,7 +149,11 @@ class ShimLoaderTest {
   }
 
   private static String report(ClassLoader loader) throws Exception {
-    return loader.loadClass(RdmaReport.class.getName()).getMethod("inspect").invoke(null).toString();
+    return loader
+        .loadClass(RdmaReport.class.getName())
+        .getMethod("inspect")
+        .invoke(null)
+        .toString();
   }
 
   private static String run(String... command) throws Exception {

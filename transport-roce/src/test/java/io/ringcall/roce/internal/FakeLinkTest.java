@@ -9,11 +9,13 @@ import io.ringcall.jni.internal.Layout;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("rehearsal")
 class FakeLinkTest extends LinkCases {
   @RegisterExtension final FakeRdma rdma = new FakeRdma();
 

@@ -112,6 +112,12 @@ final class FakePair {
     }
   }
 
+  boolean hasNothingToPoll() {
+    synchronized (shim) {
+      return queues.receives().waiting.isEmpty();
+    }
+  }
+
   int post(int receiveCount, int sendsToPost) {
     for (int i = 0; i < receiveCount; i++) {
       if (unpolledReceives++ == shape.receiveDepth()) {

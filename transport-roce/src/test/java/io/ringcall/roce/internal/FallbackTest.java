@@ -7,16 +7,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.contract.Logged;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.Level;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,32 +22,11 @@ class FallbackTest {
   @RegisterExtension final FakeRdma rdma = new FakeRdma();
 
   private final LinkRig rig = new LinkRig();
-  private final Logger logger = Logger.getLogger("io.ringcall");
-  private final List<String> warnings = new CopyOnWriteArrayList<>();
-  private final Handler recorder =
-      new Handler() {
-        @Override
-        public void publish(LogRecord line) {
-          if (line.getLevel().equals(Level.WARNING)) {
-            warnings.add(line.getMessage());
-          }
-        }
-
-        @Override
-        public void flush() {}
-
-        @Override
-        public void close() {}
-      };
-
-  @BeforeEach
-  void recordWarnings() {
-    logger.addHandler(recorder);
-  }
+  private final Logged logged = new Logged();
 
   @AfterEach
   void closeRig() throws Exception {
-    logger.removeHandler(recorder);
+    logged.close();
     rig.close();
   }
 
@@ -70,7 +43,7 @@ class FallbackTest {
   void aCallerWithNoRdmaStaysOnTheSocket() throws Exception {
     rdma.shim.ports.remove(0);
     assertFallsBack(rig.echoAt(service("roce", "")), "&slot-size=64");
-    assertThat(warnings)
+    assertThat(logged.containing(""))
         .singleElement()
         .asString()
         .contains("staying on the socket", "no RoCE port");
@@ -81,7 +54,7 @@ class FallbackTest {
     rdma.shim.ports.remove(1);
     LinkRig.Served served = rig.echoAt(service("roce", FALLBACK));
     assertFallsBack(served, "");
-    assertThat(warnings).as("one line at each end").hasSize(2);
+    assertThat(logged.containing("")).as("one line at each end").hasSize(2);
     assertUnavailable(
         catchThrowable(() -> rig.connect(caller(served.address(), ""))),
         "the service cannot use RDMA",
@@ -93,7 +66,10 @@ class FallbackTest {
     LinkRig.Served served = rig.echoAt(service("roce", ""));
     rdma.shim.network = message -> message.with(message.bytes(), 1 << 30, 0).deliver();
     assertFallsBack(served, "");
-    assertThat(warnings).singleElement().asString().contains("probe", "did not get through");
+    assertThat(logged.containing(""))
+        .singleElement()
+        .asString()
+        .contains("probe", "did not get through");
     assertUnavailable(
         catchThrowable(() -> rig.connect(caller(served.address(), ""))), "probe", "4791");
   }
@@ -107,7 +83,7 @@ class FallbackTest {
           }
         };
     assertFallsBack(rig.echoAt(service("roce", "")), "&handshake-timeout=300ms");
-    assertThat(warnings).singleElement().asString().contains("no answer came");
+    assertThat(logged.containing("")).singleElement().asString().contains("no answer came");
   }
 
   @Test
@@ -118,7 +94,7 @@ class FallbackTest {
                 rig.echoAt(service("roce", FALLBACK)).address(),
                 FALLBACK + "&handshake-timeout=2m"));
     assertThat(caller.link.peer().transport()).isEqualTo("roce");
-    assertThat(warnings).isEmpty();
+    assertThat(logged.containing("")).isEmpty();
   }
 
   private void assertFallsBack(LinkRig.Served served, String options) throws Exception {

@@ -24,10 +24,11 @@ final class Guest {
   }
 
   /** Changes the guest's network, and refuses to touch any other machine's. */
-  static void run(String command) throws Exception {
+  static String run(String command) throws Exception {
     assertThat(Files.readString(Path.of("/proc/sys/kernel/hostname"))).isEqualTo("softroce\n");
     Process process = new ProcessBuilder(command.split(" ")).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
     assertThat(process.waitFor()).as("%s: %s", command, output).isZero();
+    return output;
   }
 }

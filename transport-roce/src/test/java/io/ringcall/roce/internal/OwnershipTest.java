@@ -2,6 +2,7 @@ package io.ringcall.roce.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.ringcall.jni.internal.CompletionQueues;
 import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair;
@@ -23,8 +24,10 @@ class OwnershipTest {
   void anotherThreadCanNeitherUseNorClose() throws Exception {
     try (RdmaDevice device = new Verbs(rdma.shim).open(FakeRdma.CALLER)) {
       QueuePair pair = new QueuePair(new CompletionQueues(device, 2), 1, SHAPE);
-      for (Runnable misuse : List.<Runnable>of(device::close, pair::close, () -> pair.addReceive(0, 0, 0))) {
-        assertThatThrownBy(CompletableFuture.runAsync(misuse)::join).hasMessageContaining("belongs to the thread");
+      for (Runnable misuse :
+          List.<Runnable>of(device::close, pair::close, () -> pair.addReceive(0, 0, 0))) {
+        assertThatThrownBy(CompletableFuture.runAsync(misuse)::join)
+            .hasMessageContaining("belongs to the thread");
       }
       pair.post();
     }
@@ -49,10 +52,12 @@ class OwnershipTest {
   void workOutsideThePairsMemoryIsRefused() throws Exception {
     try (RdmaDevice device = new Verbs(rdma.shim).open(FakeRdma.CALLER)) {
       QueuePair pair = new QueuePair(new CompletionQueues(device, 2), 1, SHAPE);
-      assertThatThrownBy(() -> pair.addSend(0, Layout.SEND, 4090, 7, 0, 0)).isInstanceOf(IndexOutOfBoundsException.class);
+      assertThatThrownBy(() -> pair.addSend(0, Layout.SEND, 4090, 7, 0, 0))
+          .isInstanceOf(IndexOutOfBoundsException.class);
       pair.addReceive(0, 0, 0);
       pair.addReceive(0, 0, 0);
-      assertThatThrownBy(() -> pair.addReceive(0, 0, 0)).isInstanceOf(IndexOutOfBoundsException.class);
+      assertThatThrownBy(() -> pair.addReceive(0, 0, 0))
+          .isInstanceOf(IndexOutOfBoundsException.class);
     }
   }
 }

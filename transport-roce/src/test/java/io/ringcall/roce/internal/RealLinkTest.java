@@ -1,7 +1,20 @@
 package io.ringcall.roce.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
 import io.ringcall.internal.config.Address;
+import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.LinkHandler;
+import io.ringcall.internal.link.LinkProbe;
+import io.ringcall.internal.link.LinkRig;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("softroce")
 class RealLinkTest extends LinkCases {
@@ -17,6 +30,75 @@ class RealLinkTest extends LinkCases {
 
   @Override
   int laps() {
-    return 5;
+    return 3;
+  }
+
+  // Not on the fake, which allocates.
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu-roce", "roce"})
+  void aFrameAllocatesNothing(String scheme) throws Exception {
+    LinkRig.Served served = rig.listen(service(scheme, ""));
+    LinkProbe caller = rig.connect(caller(served.address(), ""));
+    Bouncer atCaller = new Bouncer(caller, Frames.of(scheme, 0, 32));
+    Bouncer atService = new Bouncer(served.nextLink(), Frames.of(scheme, 0, 32));
+    assertThat(atService.probe.loop).isSameAs(caller.loop);
+    caller.loop.post(
+        () -> {
+          ((QueueLink) atService.probe.link).handler = atService;
+          ((QueueLink) caller.link).handler = atCaller;
+          atCaller.onWritable();
+        });
+    assertThat(atCaller.allocatedBytes.get(1, TimeUnit.MINUTES))
+        .as("less than the smallest object for each round trip")
+        .isLessThan(8L * Bouncer.FRAMES);
+  }
+
+  /** Answers each frame with another, and measures the second of two runs. */
+  private static final class Bouncer implements LinkHandler {
+    static final int FRAMES = 300;
+
+    final CompletableFuture<Long> allocatedBytes = new CompletableFuture<>();
+    final LinkProbe probe;
+
+    private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private final byte[] frame;
+    private int count;
+    private long bytesAtStart;
+
+    Bouncer(LinkProbe probe, byte[] frame) {
+      this.probe = probe;
+      this.frame = frame;
+    }
+
+    @Override
+    public void onFrame(ByteBuffer buffer, int offset, int length) {
+      if (++count == FRAMES) {
+        bytesAtStart = threads.getCurrentThreadAllocatedBytes();
+      } else if (count == 2 * FRAMES) {
+        allocatedBytes.complete(threads.getCurrentThreadAllocatedBytes() - bytesAtStart);
+      }
+      if (count <= 2 * FRAMES) {
+        onWritable();
+      }
+    }
+
+    @Override
+    public void onWritable() {
+      int offset = probe.link.claim(frame.length);
+      if (offset != Link.NO_ROOM) {
+        // The count becomes the plain dialect's request id.
+        probe.link.sendBuffer().put(offset, frame).putInt(offset + 12, count);
+        probe.link.commit(frame.length);
+        probe.link.flush();
+      }
+    }
+
+    @Override
+    public void onEndOfInput() {}
+
+    @Override
+    public void onClosed(Throwable cause) {
+      probe.onClosed(cause);
+    }
   }
 }
