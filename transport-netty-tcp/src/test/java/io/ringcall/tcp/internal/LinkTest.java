@@ -93,8 +93,7 @@ class LinkTest {
     Rig.Host host = listen("slot-size=64KiB");
     host.pausesAfterEachFrame = true;
     host.closesAtEndOfInput = false;
-    Socket caller = foreignCaller(host);
-    caller.getOutputStream().write(join(copies(ofPlain(1, 20_000), 5)));
+    Socket caller = sendAsForeigner(host, join(copies(ofPlain(1, 20_000), 5)));
     caller.getOutputStream().write(Arrays.copyOf(ofPlain(2, 40), 30));
     caller.shutdownOutput();
     End service = host.take();
@@ -119,8 +118,7 @@ class LinkTest {
   void closingSendsWhatWasCommittedDespiteUnreadInput() throws Exception {
     Rig.Host host = listen("");
     host.pausesAfterEachFrame = true;
-    Socket caller = foreignCaller(host);
-    caller.getOutputStream().write(ofPlain(1, 100));
+    Socket caller = sendAsForeigner(host, ofPlain(1, 100));
     End service = host.take();
     service.take();
     caller.getOutputStream().write(join(copies(ofPlain(2, 100), 900)));
@@ -143,7 +141,7 @@ class LinkTest {
   @Test
   void closingEndsAlthoughThePeerNeverReads() throws Exception {
     Rig.Host host = listen("");
-    foreignCaller(host).getOutputStream().write(ofNative(1, 24));
+    sendAsForeigner(host, ofNative(1, 24));
     End service = host.take();
     service.send(copies(ofNative(2, LARGEST), MORE_THAN_A_KERNEL_HOLDS));
     result(service.foundNoRoom);
@@ -155,8 +153,7 @@ class LinkTest {
   void aWrongMagicCanStillBeAnswered() throws Exception {
     Rig.Host host = listen("");
     host.closesAtEndOfInput = false;
-    Socket caller = foreignCaller(host);
-    caller.getOutputStream().write(join(new byte[24], ofPlain(1, 24)));
+    Socket caller = sendAsForeigner(host, join(new byte[24], ofPlain(1, 24)));
     End service = host.take();
     assertThat(result(service.framesAtEndOfInput)).isEqualTo(1);
     service.send(ofPlain(2, 24));
@@ -180,8 +177,7 @@ class LinkTest {
   void aVanishedPeerFailsTheLinkOfASender() throws Exception {
     Rig.Host host = listen("");
     host.closesAtEndOfInput = false;
-    Socket caller = foreignCaller(host);
-    caller.getOutputStream().write(ofNative(1, 24));
+    Socket caller = sendAsForeigner(host, ofNative(1, 24));
     End service = host.take();
     caller.close();
     service.send(copies(ofNative(2, LARGEST), MORE_THAN_A_KERNEL_HOLDS));
@@ -239,6 +235,12 @@ class LinkTest {
     Rig.Host host = rig.listen(serviceAt("[::1]:0", ""));
     rig.dial(callerOf(host, "")).end().send(ofNative(1, 24));
     assertThat(host.take().link.peer().address()).contains("://[0:0:0:0:0:0:0:1]:");
+  }
+
+  private Socket sendAsForeigner(Rig.Host host, byte[] bytes) throws Exception {
+    Socket caller = foreignCaller(host);
+    caller.getOutputStream().write(bytes);
+    return caller;
   }
 
   private Rig.Host listen(String options) throws IOException {
