@@ -35,6 +35,8 @@ module io.ringcall {
       io.ringcall.testkit,
       io.ringcall.micrometer,
       io.ringcall.spring;
+  exports io.ringcall.internal.payload to
+      io.ringcall.testkit;
   exports io.ringcall.internal.wire to
       io.ringcall.tcp,
       io.ringcall.roce,

@@ -1,0 +1,149 @@
+package io.ringcall.contract;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ringcall.Codec;
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
+import io.ringcall.FireAndForget;
+import io.ringcall.Options;
+import io.ringcall.client.Device;
+import io.ringcall.client.DeviceInterceptor;
+import io.ringcall.client.OutgoingCall;
+import io.ringcall.internal.link.LinkProbe;
+import io.ringcall.internal.link.LinkRig;
+import io.ringcall.server.IncomingCall;
+import io.ringcall.server.Server;
+import io.ringcall.server.Service;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.test.StepVerifier;
+
+/** Plays each end of a session of version 1 against today's other end, byte for byte. */
+class RecordedSessionTest extends Ends {
+  private static final DeviceFunction<Integer, Integer> COUNT = intFunction("count");
+  private static final DeviceFunction<Integer, Integer> FAIL = intFunction("fail");
+  private static final Options STOPPED_CLOCK = Options.builder().clock(() -> 0).build();
+
+  private final AtomicInteger framesPlayed = new AtomicInteger();
+
+  interface Notes {
+    @FireAndForget
+    Mono<Void> note(int value);
+  }
+
+  @Test
+  void theServiceAnswersARecordedCaller() throws Exception {
+    Service service =
+        basics()
+            .handle(HELD, n -> Mono.never())
+            .handleStream(COUNT, n -> Flux.range(0, n))
+            .handle(
+                FAIL,
+                status ->
+                    Mono.deferContextual(
+                        context ->
+                            Mono.error(
+                                DeviceCallException.withStatus(
+                                    status, IncomingCall.from(context).metadata().get("why")))))
+            .handleNow(DeviceFunction.of("note", Codec.of(Integer.class), Codec.none()), n -> null)
+            .build();
+    Server server =
+        track(Server.builder(listenAddress()).options(STOPPED_CLOCK).bind(service).block(PATIENCE));
+    List<String> frames = recording();
+
+    try (LinkRig rig = new LinkRig()) {
+      LinkProbe caller = rig.connect(server.address());
+      play(frames.subList(0, frames.size() - 2), 'C', caller);
+      server.closeGracefully().subscribe();
+      play(frames.subList(frames.size() - 2, frames.size()), 'C', caller);
+      caller.awaitClosed();
+    }
+  }
+
+  @Test
+  void theCallerTalksToARecordedService() throws Exception {
+    try (LinkRig rig = new LinkRig()) {
+      LinkRig.Served served = rig.listen(listenAddress());
+      FutureTask<Void> service =
+          new FutureTask<>(
+              () -> {
+                play(recording(), 'S', served.nextLink());
+                return null;
+              });
+      new Thread(service).start();
+      Device device =
+          ready(
+              Device.builder(served.address() + "?slots=1&slot-size=64&max-streams=1")
+                  .options(STOPPED_CLOCK)
+                  .interceptor(new SayWhy()));
+      byte[] counting = new byte[41];
+      for (int i = 0; i < counting.length; i++) {
+        counting[i] = (byte) i;
+      }
+
+      expect(device.call(SAME, 42), 42);
+      assertThat(device.call(ECHO, counting).block(PATIENCE)).isEqualTo(counting);
+      expectFailure(device.call(FAIL, 7), Reason.HANDLER_FAILED, true, "test (status 7)");
+      until(() -> firstCancel() - 1 == framesPlayed.get());
+      Disposable held = device.withTimeout(Duration.ofHours(2)).call(HELD, 1).subscribe();
+      until(() -> firstCancel() == framesPlayed.get());
+      held.dispose();
+      expect(device.proxy(Notes.class).note(5));
+      StepVerifier.create(device.stream(COUNT, 2), 1)
+          .expectNext(0)
+          .thenRequest(5)
+          .expectNext(1)
+          .expectComplete()
+          .verify(PATIENCE);
+      service.get();
+      device.close();
+    }
+  }
+
+  private void play(List<String> frames, char ourEnd, LinkProbe link) throws InterruptedException {
+    for (String frame : frames) {
+      String hex = frame.substring(1).replace(" ", "");
+      if (frame.charAt(0) == ourEnd) {
+        link.send(HexFormat.of().parseHex(hex));
+      } else {
+        assertThat(HexFormat.of().formatHex(link.take())).isEqualTo(hex);
+      }
+      framesPlayed.incrementAndGet();
+    }
+  }
+
+  private static int firstCancel() throws IOException {
+    return (int) recording().stream().takeWhile(frame -> !frame.contains(" 08000000 ")).count();
+  }
+
+  private static List<String> recording() throws IOException {
+    try (InputStream in = RecordedSessionTest.class.getResourceAsStream("native-v1.txt")) {
+      return new String(in.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> line.matches("[CS] .*"))
+          .toList();
+    }
+  }
+
+  private static final class SayWhy implements DeviceInterceptor {
+    @Override
+    public <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
+      if (call.function().equals("fail")) {
+        call.putMetadata("why", "test");
+      }
+      return next;
+    }
+  }
+}
