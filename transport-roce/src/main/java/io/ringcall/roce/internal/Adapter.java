@@ -92,7 +92,7 @@ final class Adapter implements RdmaDevice.Events {
     driver.onQueuesChanged();
   }
 
-  /** For a loop that cannot watch them. */
+  /** Reads both now, without waiting for epoll. */
   void readDescriptors() {
     device.takeNotifications();
     device.takeEvents(this);

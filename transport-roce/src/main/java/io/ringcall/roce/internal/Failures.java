@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts RDMA's failures into words, and sorts them by whether waiting may help. */
 final class Failures {
+  static final int FLUSHED = 5;
+
   private Failures() {}
 
   /** Whether it lasts until somebody changes the machine or the options. */
@@ -46,7 +48,7 @@ final class Failures {
                   ? "the device refused the request"
                   : "the frame is longer than the slot; slot-size must be the same at both ends";
           case 4 -> "a local protection error";
-          case 5 -> "the queue pair was flushed after an error";
+          case FLUSHED -> "the queue pair was flushed after an error";
           case 9 -> "the peer found the request invalid";
           case 10 -> "the peer denied access to its memory";
           case 11 -> "the peer could not complete it";

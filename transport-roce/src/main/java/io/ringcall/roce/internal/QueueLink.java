@@ -63,6 +63,7 @@ abstract class QueueLink implements Link {
   private long sendsAdded;
   private long sendsRetired;
   private int unsignalledSends;
+  private boolean causeUnknown;
   private boolean connecting;
   private boolean wantsRoom;
   private boolean awaitingSends;
@@ -205,9 +206,7 @@ abstract class QueueLink implements Link {
   final void onCompletion(int id, CompletionQueues completions, int index) {
     int status = completions.status(index);
     if (status != 0) {
-      if (state == State.OPEN || state == State.DRAINING) {
-        fail(Failures.ofCompletion(id < 0, status));
-      }
+      onFailedCompletion(id < 0, status);
     } else if (id < 0) {
       onSent(id);
     } else if (isOpen()) {
@@ -277,6 +276,19 @@ abstract class QueueLink implements Link {
 
   /** Sends have completed on an open link. */
   void onSendsRetired() {}
+
+  // A flush only says that something else went wrong, which an event or the other queue may tell.
+  private void onFailedCompletion(boolean send, int status) {
+    boolean flushed = status == Failures.FLUSHED;
+    if (flushed && isOpen()) {
+      adapter.readDescriptors();
+    }
+    if (isOpen() || (causeUnknown && !flushed)) {
+      failure = Failures.ofCompletion(send, status);
+      causeUnknown = flushed;
+    }
+    end();
+  }
 
   private void onSent(int id) {
     sendsRetired = sendsAdded - (((int) sendsAdded - id) & ~SEND_BIT);

@@ -129,7 +129,8 @@ final class SetUpSocket implements LinkHandler {
   }
 
   private Peer peerOver(Scheme transport) {
-    return new Peer(peer().address(), transport.toString(), peer().certificates());
+    String address = peer().address().replaceFirst("^\\w+", transport.toString());
+    return new Peer(address, transport.toString(), peer().certificates());
   }
 
   private static EOFException closedEarly() {

@@ -9,13 +9,11 @@ import io.ringcall.jni.internal.Layout;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Tag("rehearsal")
 class FakeLinkTest extends LinkCases {
   @RegisterExtension final FakeRdma rdma = new FakeRdma();
 
@@ -57,7 +55,7 @@ class FakeLinkTest extends LinkCases {
       rig.connect(caller(served.address(), "")).assertEchoes(Frames.of("roce", i, 40));
     }
     assertThat(rdma.shim.all(FakeShim.Queues.class)).as("two for each loop").hasSize(4);
-    assertThat(rdma.shim.all(FakeShim.Domain.class)).as("one for each end").hasSize(140);
+    assertThat(rdma.shim.all(FakeDevices.Domain.class)).as("one for each end").hasSize(140);
   }
 
   @Test

@@ -66,7 +66,7 @@ final class FakePair {
   private record Send(long number, ByteBuffer source, byte[] asPosted) {}
 
   final int number;
-  final FakeShim.Domain domain;
+  final FakeDevices.Domain domain;
   final FakeShim.Queues queues;
 
   State state = State.RESET;
@@ -85,7 +85,7 @@ final class FakePair {
   FakePair(
       FakeShim shim,
       int number,
-      FakeShim.Domain domain,
+      FakeDevices.Domain domain,
       FakeShim.Queues queues,
       Shape shape,
       ByteBuffer records) {
@@ -122,14 +122,14 @@ final class FakePair {
     for (int i = 0; i < receiveCount; i++) {
       if (unpolledReceives++ == shape.receiveDepth()) {
         shim.violations.add("a receive queue overflowed");
-        return -FakeShim.ENOMEM;
+        return -FakeDevices.ENOMEM;
       }
       postReceive(i * Layout.WORK_BYTES);
     }
     for (int i = 0; i < sendsToPost; i++) {
       if (sends.size() == shape.sendDepth()) {
         shim.violations.add("a send queue overflowed");
-        return -FakeShim.ENOMEM;
+        return -FakeDevices.ENOMEM;
       }
       postSend((shape.receiveDepth() + i) * Layout.WORK_BYTES);
     }
@@ -275,7 +275,7 @@ final class FakePair {
 
   @SuppressWarnings("ReferenceEquality") // Two domains of one device are equal as records.
   private ByteBuffer resolve(int key, long address, int length, int neededAccess) {
-    return shim.objects.get((long) key) instanceof FakeShim.Region region
+    return shim.objects.get((long) key) instanceof FakeDevices.Region region
             && region.domain() == domain
             && (region.access() & neededAccess) == neededAccess
             && address >= region.iova()

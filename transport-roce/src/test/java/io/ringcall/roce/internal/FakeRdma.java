@@ -24,16 +24,20 @@ final class FakeRdma implements BeforeEachCallback, AfterEachCallback {
   static final Gid CALLER_GID = Gid.ofIpv4(0x7F00_000A);
   static final Gid SERVICE_GID = Gid.ofIpv4(0x7F00_000B);
 
-  FakeShim shim;
+  final FakeShim shim = new FakeShim();
 
   /** A service's address, with further options that each begin with an ampersand. */
   static String service(String scheme, String options) {
-    return scheme + "://127.0.0.1:0?ib-device=" + SERVICE + options;
+    return scheme + "://127.0.0.1:0?ib-device=" + SERVICE + patiently(options);
   }
 
   static String caller(Object address, String options) {
     String loop = options.contains("&loop=") ? "" : "&loop=caller";
-    return address + "?ib-device=" + CALLER + "&first-call-delay=0s" + loop + options;
+    return address + "?ib-device=" + CALLER + "&first-call-delay=0s" + loop + patiently(options);
+  }
+
+  private static String patiently(String options) {
+    return options.contains("handshake-timeout") ? options : options + "&handshake-timeout=2m";
   }
 
   static Port port(String device, int mtu, GidEntry... gids) {
@@ -60,7 +64,6 @@ final class FakeRdma implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void beforeEach(ExtensionContext context) {
     assumeTrue(Epoll.isAvailable(), "the fake's descriptors need Linux");
-    shim = new FakeShim();
     shim.ports.add(port(CALLER, 4096, new GidEntry(1, true, CALLER_GID)));
     shim.ports.add(port(SERVICE, 4096, new GidEntry(1, true, SERVICE_GID)));
     Verbs verbs = new Verbs(shim);
@@ -70,10 +73,8 @@ final class FakeRdma implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) {
     LocalEnd.verbsSource = Verbs::system;
-    if (shim != null) {
-      assertThat(shim.violations).isEmpty();
-      awaitNothingHeld();
-      assertThat(shim.violations).isEmpty();
-    }
+    assertThat(shim.violations).isEmpty();
+    awaitNothingHeld();
+    assertThat(shim.violations).isEmpty();
   }
 }

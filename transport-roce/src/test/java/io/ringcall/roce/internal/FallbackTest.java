@@ -11,11 +11,13 @@ import io.ringcall.contract.Logged;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("rehearsal")
 class FallbackTest {
   private static final String FALLBACK = "&fallback=tcp";
 
@@ -89,10 +91,7 @@ class FallbackTest {
   @Test
   void whereRdmaWorksNothingFallsBack() throws Exception {
     LinkProbe caller =
-        rig.connect(
-            caller(
-                rig.echoAt(service("roce", FALLBACK)).address(),
-                FALLBACK + "&handshake-timeout=2m"));
+        rig.connect(caller(rig.echoAt(service("roce", FALLBACK)).address(), FALLBACK));
     assertThat(caller.link.peer().transport()).isEqualTo("roce");
     assertThat(logged.containing("")).isEmpty();
   }

@@ -72,11 +72,16 @@ class FaultTest extends Ends {
 
     switch (fault) {
       case "completion" -> broken.breakWith(FakePair.PROTECTION_ERROR);
-      case "pair" -> rdma.shim.raise(CALLER, QP_FATAL, broken.number);
+      case "pair" -> {
+        synchronized (rdma.shim) {
+          broken.breakWith(FakePair.FLUSHED);
+          rdma.shim.raise(CALLER, QP_FATAL, broken.number);
+        }
+      }
       case "device" -> rdma.shim.raise(CALLER, DEVICE_FATAL, 0);
       case "port" -> rdma.shim.raise(CALLER, PORT_ERR, 1);
       default -> {
-        rdma.shim.fail("post", FakeShim.EINVAL);
+        rdma.shim.fail("post", FakeDevices.EINVAL);
         expectFailure(device.call(SAME, 1), Reason.UNAVAILABLE, true, cause);
         rdma.shim.mend();
       }

@@ -132,5 +132,6 @@ abstract class LinkCases {
       }
     }
     assertThat(callers.get(0).link.peer().transport()).isEqualTo(scheme);
+    assertThat(served.nextLink().link.peer().address()).startsWith(scheme + "://");
   }
 }

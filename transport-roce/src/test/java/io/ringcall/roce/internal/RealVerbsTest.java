@@ -13,6 +13,7 @@ import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.RdmaDevice;
 import io.ringcall.jni.internal.RdmaReport;
 import io.ringcall.jni.internal.Verbs;
+import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Callable;
@@ -25,6 +26,18 @@ import org.junit.jupiter.api.Test;
 class RealVerbsTest {
   private static final int DEPTH = 100;
   private static final int BYTES = 600;
+
+  /** For the run under the sanitizer, where starting JUnit would take longer than the tests. */
+  public static void main(String[] arguments) throws Exception {
+    int passed = 0;
+    for (Method method : RealVerbsTest.class.getDeclaredMethods()) {
+      if (method.isAnnotationPresent(Test.class)) {
+        method.invoke(new RealVerbsTest());
+        passed++;
+      }
+    }
+    System.out.println(passed + " tests passed");
+  }
 
   @Test
   void theReportListsTheGuestsPorts() {

@@ -69,7 +69,7 @@ class SetUpTest {
   void eachFailedStepIsNamedAndUndone(String scheme) throws Exception {
     LinkRig.Served served = rig.echoAt(service(scheme, ""));
     for (String step : STEPS) {
-      rdma.shim.fail(step, FakeShim.EINVAL);
+      rdma.shim.fail(step, FakeDevices.EINVAL);
       Throwable error = catchThrowable(() -> rig.connect(caller(served.address(), "")));
       assertThat(error)
           .as(step)
@@ -85,7 +85,7 @@ class SetUpTest {
   @ValueSource(strings = {"createQueues", "register", "createPair"})
   void tooLittleLockedMemoryGivesBytesLimitAndRemedy(String step) throws Exception {
     Address address = rig.echoAt(service("roce", "")).address();
-    rdma.shim.fail(step, FakeShim.ENOMEM);
+    rdma.shim.fail(step, FakeDevices.ENOMEM);
     assertThatThrownBy(() -> rig.connect(caller(address, "")))
         .isInstanceOf(DeviceCallException.class)
         .hasMessageFindingMatch("needs about \\d{6} more bytes")
