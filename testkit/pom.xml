@@ -8,11 +8,27 @@
   </parent>
 
   <artifactId>ringcall-testkit</artifactId>
+  <name>Ringcall test kit</name>
 
   <dependencies>
     <dependency>
       <groupId>io.ringcall</groupId>
       <artifactId>ringcall-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-test</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-testkit</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

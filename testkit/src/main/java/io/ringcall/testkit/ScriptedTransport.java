@@ -1,0 +1,76 @@
+package io.ringcall.testkit;
+
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Attempt;
+import io.ringcall.internal.link.Dialer;
+import io.ringcall.internal.link.Endpoint;
+import io.ringcall.internal.link.Transport;
+import io.ringcall.internal.link.Transports;
+import io.ringcall.internal.loop.EventLoop;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+
+/** {@code scripted://}: leads each end to the switchboard that its address names. */
+final class ScriptedTransport implements Transport {
+  private static final Map<String, Switchboard> OPEN = new ConcurrentHashMap<>();
+  private static final AtomicLong OPENED = new AtomicLong();
+
+  static {
+    Transports.register(new ScriptedTransport());
+  }
+
+  private ScriptedTransport() {}
+
+  static Switchboard open(LongSupplier clock) {
+    String name = "script-" + OPENED.incrementAndGet();
+    Switchboard board = new Switchboard(name, clock);
+    OPEN.put(name, board);
+    return board;
+  }
+
+  /** Harmless a second time. */
+  static void close(Switchboard board) {
+    if (OPEN.remove(board.address().host(), board)) {
+      board.loop.release();
+    }
+  }
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of(Scheme.SCRIPTED.toString());
+  }
+
+  @Override
+  public EventLoop acquireLoop(Settings settings, int index) {
+    EventLoop loop = boardOf(settings).loop;
+    if (!loop.retain()) {
+      throw notOpen();
+    }
+    return loop;
+  }
+
+  @Override
+  public Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer) {
+    return boardOf(endpoint.settings()).connect(endpoint, dialer);
+  }
+
+  @Override
+  public void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
+    boardOf(endpoint.settings()).listen(acceptor);
+  }
+
+  private static Switchboard boardOf(Settings settings) {
+    return settings.find(Option.LOOP).map(OPEN::get).orElseThrow(ScriptedTransport::notOpen);
+  }
+
+  private static IllegalArgumentException notOpen() {
+    return new IllegalArgumentException(
+        "a scripted:// address must be the whole address() of a ScriptedDevice that is open");
+  }
+}
