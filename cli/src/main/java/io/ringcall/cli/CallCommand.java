@@ -1,0 +1,168 @@
+package io.ringcall.cli;
+
+import io.ringcall.Codec;
+import io.ringcall.DeviceFunction;
+import io.ringcall.PayloadReader;
+import io.ringcall.PayloadWriter;
+import io.ringcall.client.RemoteFunction;
+import io.ringcall.internal.Log;
+import io.ringcall.internal.payload.Shape.Leaf;
+import io.ringcall.internal.payload.Signature;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Signal;
+
+@Command(
+    name = "call",
+    header = "Calls a function, and prints its result.",
+    description = {
+      "Types come from the service's table; on the plain dialect, from the built-in functions or --signature. A stream prints a line for each item.",
+      "Write an array, list or record as [1, \"two\"], a map as {\"a\": 1}, an empty optional as null, and raw bytes as text or 0x01ff. Put -- before an argument that looks like an option."
+    },
+    footer = {
+      "%nExample:",
+      "  ringcall call tcp://127.0.0.1:7000 addThem 19 -23",
+      "  ringcall call 'shm://orders?timeout=1s' echo --hex 01ff --repeat 3",
+      "  ringcall call udp://127.0.0.1:7000 mean [1,2] --signature '(f64[]) -> f64'"
+    })
+final class CallCommand extends Subcommand {
+  private static final Signature RAW = new Signature(List.of(Leaf.RAW), Leaf.RAW, false);
+  private static final int ITEMS_AHEAD = 32;
+
+  @Parameters(index = "0", paramLabel = "ADDRESS", description = "The service.")
+  String address = "";
+
+  @Parameters(index = "1", paramLabel = "NAME", description = "The function.")
+  String name = "";
+
+  @Parameters(index = "2..*", paramLabel = "ARG", description = "One for each parameter.")
+  List<String> arguments = new ArrayList<>();
+
+  @Option(
+      names = "--hex",
+      paramLabel = "BYTES",
+      description = "Sends this payload, and prints the result in hex.")
+  @Nullable String hex;
+
+  @Option(names = "--signature", paramLabel = "TYPES", description = "Such as '(i32, i32) -> i32'.")
+  @Nullable String signature;
+
+  @Option(
+      names = "--repeat",
+      paramLabel = "N",
+      description = "Makes N calls in turn, and prints each result.")
+  long repeat = 1;
+
+  @Override
+  public void run() {
+    require(repeat >= 1, "--repeat cannot be " + repeat + ": it takes 1 or more");
+    require(
+        hex == null || (arguments.isEmpty() && signature == null),
+        "--hex is the whole payload, so it goes with no ARG or --signature");
+    DeviceFunction<byte[], byte[]> raw = BuiltIns.raw(name);
+    byte[] payload = hex == null ? null : TextArguments.hex(hex);
+    Signature given = signature == null ? null : Signature.parse(signature);
+    try (Remote remote = new Remote(address)) {
+      Flux<String> lines;
+      if (payload != null) {
+        boolean streaming = !remote.isPlain && listed(remote).streaming();
+        lines = results(remote, raw, payload, streaming).map(HexFormat.of()::formatHex);
+      } else {
+        lines =
+            typedResults(remote, remote.isPlain ? assumed(given) : checked(given, listed(remote)));
+      }
+      for (long i = 0; i < repeat; i++) {
+        print(lines);
+      }
+    }
+  }
+
+  private Flux<String> typedResults(Remote remote, Signature types) {
+    TextArguments parsed = new TextArguments(name, types, arguments);
+    Codec<String> codec =
+        new Codec<>() {
+          @Override
+          public void encode(String unused, PayloadWriter writer) {
+            parsed.writeTo(writer);
+          }
+
+          @Override
+          public String decode(PayloadReader reader) {
+            return TextResult.read(types.result(), parsed.resultLength(), reader);
+          }
+        };
+    Flux<String> lines =
+        results(remote, DeviceFunction.of(name, codec, codec), "", types.streaming());
+    return types.result() == Leaf.VOID ? lines.thenMany(Flux.empty()) : lines;
+  }
+
+  private static <T> Flux<T> results(
+      Remote remote, DeviceFunction<T, T> function, T argument, boolean streaming) {
+    return streaming
+        ? remote.device.stream(function, argument)
+        : remote.device.call(function, argument).flux();
+  }
+
+  /**
+   * Prints on this thread, as the loop must not block. As signals, items stay ahead of an error.
+   */
+  private void print(Flux<String> lines) {
+    try (Stream<Signal<String>> signals = lines.materialize().toStream(ITEMS_AHEAD)) {
+      signals.forEachOrdered(
+          signal -> {
+            String line = signal.get();
+            Throwable error = signal.getThrowable();
+            if (line != null) {
+              terminal().print(line);
+            } else if (error != null) {
+              throw new CommandFailure(Log.describe(error));
+            }
+          });
+    }
+  }
+
+  /** With no types and no arguments, an unknown function is for the service to refuse. */
+  private Signature assumed(@Nullable Signature given) {
+    Signature known = given != null ? given : BuiltIns.signatures().get(name);
+    require(
+        known != null || arguments.isEmpty(),
+        "the plain dialect has no function table, and %s is not built in: give --signature or --hex"
+            .formatted(name));
+    return known != null ? known : RAW;
+  }
+
+  private Signature checked(@Nullable Signature given, Signature listed) {
+    if (given != null && !given.canCall(listed)) {
+      throw new CommandFailure(
+          "the signatures differ: --signature has %s%s and the service has %s%s"
+              .formatted(name, given, name, listed));
+    }
+    return given != null ? given : listed;
+  }
+
+  private Signature listed(Remote remote) {
+    List<RemoteFunction> functions = remote.functions();
+    for (RemoteFunction function : functions) {
+      if (function.name().equals(name)) {
+        try {
+          return Signature.parse(function.signature());
+        } catch (IllegalArgumentException e) {
+          throw new CommandFailure("cannot read the signature of " + name + ": " + e.getMessage());
+        }
+      }
+    }
+    String names =
+        functions.stream().map(RemoteFunction::name).sorted().collect(Collectors.joining(", "));
+    throw new CommandFailure(
+        "unknown function %s at %s; it has %s"
+            .formatted(name, remote.device, names.isEmpty() ? "none" : names));
+  }
+}
