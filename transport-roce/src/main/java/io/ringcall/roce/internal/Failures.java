@@ -48,7 +48,7 @@ final class Failures {
                   ? "the device refused the request"
                   : "the frame is longer than the slot; slot-size must be the same at both ends";
           case 4 -> "a local protection error";
-          case FLUSHED -> "the queue pair was flushed after an error";
+          case FLUSHED -> "the queue pair is in error, as when its link goes down";
           case 9 -> "the peer found the request invalid";
           case 10 -> "the peer denied access to its memory";
           case 11 -> "the peer could not complete it";
