@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.ringcall</groupId>
+    <artifactId>ringcall-benchmarks</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>ringcall-benchmarks-aeron</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-benchmarks-load</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-all</artifactId>
+      <version>${aeron.version}</version>
+    </dependency>
+  </dependencies>
+</project>
