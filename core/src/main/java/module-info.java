@@ -36,7 +36,8 @@ module io.ringcall {
       io.ringcall.micrometer,
       io.ringcall.spring;
   exports io.ringcall.internal.payload to
-      io.ringcall.testkit;
+      io.ringcall.testkit,
+      io.ringcall.spring;
   exports io.ringcall.internal.wire to
       io.ringcall.tcp,
       io.ringcall.roce,

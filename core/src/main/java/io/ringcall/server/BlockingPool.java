@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.HandlerContext;
+import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.RejectedExecutionException;

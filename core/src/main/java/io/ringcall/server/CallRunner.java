@@ -10,6 +10,7 @@ import io.ringcall.internal.payload.PayloadException;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.Objects;
 import java.util.function.Function;

@@ -28,6 +28,7 @@ final class Intake {
   private final Set<Held> beforeClaim = new LinkedHashSet<>();
   private final Set<Held> whole = new LinkedHashSet<>();
 
+  private long heldBytes;
   private long arrivingBytes;
   private int grantedAndUnfinished;
   private boolean pieceSinceLastBeat;
@@ -45,10 +46,10 @@ final class Intake {
       return;
     }
     int heapBytes = request.length + metadataLength + HEAP_BYTES_AROUND_A_REQUEST;
-    if (resources.hasBacklogRoom(heapBytes)) {
+    if (resources.hasBacklogRoom(heapBytes, outbox.unsentBytes() + heldBytes)) {
       Held held = new Held(request.detach(), slot);
       held.backlogBytes = heapBytes;
-      resources.backlogBytes.addAndGet(heapBytes);
+      addHeld(heapBytes);
       runner.add(held);
       whole.add(held);
     } else {
@@ -62,7 +63,7 @@ final class Intake {
     held.assembly = new Assembly(length);
     held.metadataLength = metadataLength;
     runner.add(held);
-    if (length - metadataLength <= NativeFrame.EAGER_LIMIT) {
+    if (length - metadataLength <= NativeFrame.EAGER_LIMIT && arrivingBytes < MAX_ARRIVING_BYTES) {
       held.claim(length, true);
     } else {
       beforeClaim.add(held);
@@ -110,6 +111,11 @@ final class Intake {
       runner.start(held.request, held.slot);
       runner.afterCall();
     }
+  }
+
+  private void addHeld(int bytes) {
+    heldBytes += bytes;
+    resources.backlogBytes.addAndGet(bytes);
   }
 
   private void claimForOldest() {
@@ -173,7 +179,7 @@ final class Intake {
     void leaveQueues() {
       beforeClaim.remove(this);
       whole.remove(this);
-      resources.backlogBytes.addAndGet(-backlogBytes);
+      addHeld(-backlogBytes);
     }
 
     @Override

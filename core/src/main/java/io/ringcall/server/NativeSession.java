@@ -12,6 +12,7 @@ import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;

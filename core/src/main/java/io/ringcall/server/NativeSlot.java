@@ -4,6 +4,7 @@ import io.ringcall.internal.dialect.LargeMessage;
 import io.ringcall.internal.dialect.Outbox;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;
 import java.util.Set;
@@ -18,6 +19,8 @@ final class NativeSlot extends Ticket {
 
   /** Of its latest request. */
   int id;
+
+  private @Nullable LargeMessage largeItem;
 
   NativeSlot(
       Outbox outbox, Terms terms, Resources resources, Set<StreamCall<?, ?>> waitingForRoom) {
@@ -54,7 +57,13 @@ final class NativeSlot extends Ticket {
 
   @Override
   void fail(int status, String text) {
-    if (text.isEmpty() || (outbox.isFull() && !resources.hasBacklogRoom(text.length()))) {
+    LargeMessage item = isSendingItem() ? largeItem : null;
+    largeItem = null;
+    if (item != null) {
+      int answered = id;
+      item.whenSent(() -> outbox.signal(NativeFrame.REPLY, answered, status, 0));
+    } else if (text.isEmpty()
+        || (outbox.isFull() && !resources.hasBacklogRoom(text.length(), outbox.unsentBytes()))) {
       outbox.signal(NativeFrame.REPLY, id, status, 0);
     } else {
       outbox.sendText(NativeFrame.REPLY, id, status, text, NativeFrame.MAX_TEXT_LENGTH);
@@ -73,9 +82,16 @@ final class NativeSlot extends Ticket {
     return !outbox.isFull() && resources.allowsMoreResults(outbox.unsentBytes());
   }
 
-  /** Returns the item's message if it is large, and so not yet sent. */
-  @Nullable LargeMessage commitItem(SlotWriter payload) {
-    return send(NativeFrame.ITEM, payload);
+  void commitItem(SlotWriter payload) {
+    largeItem = send(NativeFrame.ITEM, payload);
+  }
+
+  /** Whether the last item's pieces are still leaving. Nothing with this id may overtake them. */
+  boolean isSendingItem() {
+    if (largeItem != null && largeItem.isSent()) {
+      largeItem = null;
+    }
+    return largeItem != null;
   }
 
   void waitForRoom(StreamCall<?, ?> stream) {
@@ -87,7 +103,8 @@ final class NativeSlot extends Ticket {
   }
 
   private @Nullable LargeMessage send(int type, SlotWriter payload) {
-    if (!outbox.leavesAtOnce(payload) && !resources.hasBacklogRoom(payload.length())) {
+    if (!outbox.leavesAtOnce(payload)
+        && !resources.hasBacklogRoom(payload.length(), outbox.unsentBytes())) {
       throw new Refusal(Status.RESULT_DROPPED, resources.describeBacklog());
     }
     LargeMessage large = outbox.send(payload, type, id, Status.OK, 0);

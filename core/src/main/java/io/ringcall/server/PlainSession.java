@@ -10,6 +10,7 @@ import io.ringcall.internal.link.Link;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.PlainFrame;
+import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

@@ -44,13 +44,19 @@ final class Resources {
         || (unsentBytes <= budget / CONNECTION_SHARE && backlogBytes.get() <= budget);
   }
 
-  /** The hard limit, which only handlers that were already running can reach. */
-  boolean hasBacklogRoom(long bytes) {
-    return backlogBytes.get() + bytes <= 2 * budget;
+  /** The hard limit, a quarter of which one connection always leaves to the others. */
+  boolean hasBacklogRoom(long bytes, long connectionsOwn) {
+    return backlogBytes.get() + bytes <= 2 * budget
+        && connectionsOwn + bytes <= 2 * budget - budget / 2;
+  }
+
+  /** How many of a stream's items may be requested before the size of any is known. */
+  long largestMessagesInBudget() {
+    return budget / Math.max(1, settings.get(Option.MAX_MESSAGE));
   }
 
   String describeBacklog() {
-    return "the service holds %d bytes that callers have not read, of at most %d (twice its message-budget)"
+    return "the service holds %d bytes that callers have not read, of at most %d (twice its message-budget), and three quarters of that for one caller"
         .formatted(backlogBytes.get(), 2 * budget);
   }
 

@@ -1,6 +1,5 @@
 package io.ringcall.server;
 
-import io.ringcall.internal.dialect.LargeMessage;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.NativeFrame;
@@ -18,7 +17,7 @@ import reactor.core.publisher.Operators;
  * loop's.
  */
 final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> {
-  private static final int FIRST_ITEMS_AHEAD = 32;
+  private static final int MAX_FIRST_ITEMS_AHEAD = 32;
   private static final int MIN_ITEMS_AHEAD = 2;
   private static final int MAX_ITEMS_AHEAD = 256;
   private static final int ITEMS_PER_TURN = 256;
@@ -37,10 +36,9 @@ final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> 
   /** Items that were requested and have not been sent. */
   private int ahead;
 
-  private int maxAhead = FIRST_ITEMS_AHEAD;
+  private int maxAhead;
   private long window;
   private boolean draining;
-  private @Nullable LargeMessage largeItem;
 
   StreamCall(CallRunner runner, Handler<A, R> handler, Request request, NativeSlot slot) {
     super(runner, handler, request, slot);
@@ -48,6 +46,7 @@ final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> 
     this.demand = request.demand;
     this.fullWindow = slot.streamWindow();
     this.window = fullWindow;
+    setMaxAhead(Math.min(runner.resources.largestMessagesInBudget(), MAX_FIRST_ITEMS_AHEAD));
   }
 
   @Override
@@ -122,12 +121,10 @@ final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> 
 
   /** Does one thing, and returns whether there may be another to do. */
   private boolean step() {
-    // Nothing of this stream may overtake the pieces of its last item.
-    if (largeItem != null && !largeItem.isSent()) {
+    if (slot.isSendingItem()) {
       slot.waitForRoom(this);
       return false;
     }
-    largeItem = null;
     if (done && items.isEmpty()) {
       end();
       return false;
@@ -176,12 +173,16 @@ final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> 
     try {
       runner.encode(handler, argument, item, payload, slot);
       long cost = NativeFrame.HEADER_LENGTH + payload.length();
-      largeItem = slot.commitItem(payload);
+      slot.commitItem(payload);
       window -= cost;
-      maxAhead = (int) Math.max(MIN_ITEMS_AHEAD, Math.min(fullWindow / cost, MAX_ITEMS_AHEAD));
+      setMaxAhead(fullWindow / cost);
     } finally {
       payload.close();
     }
+  }
+
+  private void setMaxAhead(long fitting) {
+    maxAhead = (int) Math.max(MIN_ITEMS_AHEAD, Math.min(fitting, MAX_ITEMS_AHEAD));
   }
 
   private void end() {

@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.Refusal;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -142,6 +142,21 @@ public abstract class NativeContract extends NativeCallContract {
   }
 
   @Test
+  void cancelsAStreamInTheMiddleOfALargeItem() {
+    DeviceFunction<Integer, byte[]> blobs =
+        DeviceFunction.of("blobs", Codec.of(Integer.class), Codec.bytes());
+    Service service =
+        basics().handleStream(blobs, n -> Flux.just(bytes(1), bytes(n), bytes(n))).build();
+    Device device = pair(service, "");
+
+    for (int i = 0; i < 3; i++) {
+      expect(device.stream(blobs, 500_000).next().map(first -> first.length), 1);
+      assertThat(device.call(ECHO, bytes(5000)).block(PATIENCE)).isEqualTo(bytes(5000));
+    }
+    assertThat(device.stats().reconnections()).isZero();
+  }
+
+  @Test
   void passesDemandAndCancelToTheServicesFlux() {
     AtomicLong requested = new AtomicLong();
     AtomicInteger cancels = new AtomicInteger();

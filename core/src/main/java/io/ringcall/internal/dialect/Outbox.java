@@ -212,6 +212,9 @@ public final class Outbox {
       if (message.isSent()) {
         withdraw(message);
         anyFinished = true;
+        if (message.afterwards != null) {
+          message.afterwards.run();
+        }
       }
     }
     if (anyFinished) {

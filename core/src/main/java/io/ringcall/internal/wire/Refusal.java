@@ -1,13 +1,13 @@
-package io.ringcall.server;
+package io.ringcall.internal.wire;
 
 /** Ends a call with one of Ringcall's own statuses, and a text that the caller may read. */
-final class Refusal extends RuntimeException {
+public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  final int status;
-  final String text;
+  public final int status;
+  public final String text;
 
-  Refusal(int status, String text) {
+  public Refusal(int status, String text) {
     super(text, null, false, false);
     this.status = status;
     this.text = text;
