@@ -12,6 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -142,7 +143,8 @@ public final class RingcallExtension
   @Override
   public void afterAll(ExtensionContext context) {
     if (--openClasses == 0) {
-      closeAll(ofTest);
+      ofClass.addAll(ofTest);
+      ofTest.clear();
       closeAll(ofClass);
     }
   }
@@ -167,8 +169,10 @@ public final class RingcallExtension
   }
 
   private static void closeAll(List<Watched> devices) {
-    devices.forEach(watched -> watched.close().run());
+    List<Watched> doomed = List.copyOf(devices);
     devices.clear();
+    // A scripted device may throw, and the others must be closed all the same.
+    Assertions.assertAll(doomed.stream().map(watched -> watched.close()::run));
   }
 
   private static Options withClock(Options options, StoppableClock clock) {

@@ -1,6 +1,7 @@
 package io.ringcall.testkit;
 
 import io.ringcall.CodecRegistry;
+import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,7 @@ public final class ScriptedDevice implements AutoCloseable {
 
   private final StoppableClock clock = new StoppableClock(new ReactorClock());
   private final CallLog log = new CallLog();
+  private final AtomicReference<@Nullable AssertionError> scriptFailure = new AtomicReference<>();
   private final Switchboard board;
   private final Server server;
   private final Device device;
@@ -125,19 +128,28 @@ public final class ScriptedDevice implements AutoCloseable {
 
   /**
    * Gives each call from now on to this script as it arrives, in place of any earlier script. It
-   * runs on the loop and must not block; a call that it does not end stays held.
+   * runs on the loop and must not block; a call that it does not end stays held. If it throws, the
+   * call fails, and so does {@link #close}.
    */
   public ScriptedDevice onCall(Consumer<? super ScriptedCall> script) {
     this.script = Objects.requireNonNull(script, "script");
     return this;
   }
 
-  /** Closes the device and its service. Unfinished calls fail. */
+  /**
+   * Closes the device and its service. Unfinished calls fail.
+   *
+   * @throws AssertionError if a script has thrown
+   */
   @Override
   public void close() {
     device.close();
     server.close();
     ScriptedTransport.close(board);
+    AssertionError failure = scriptFailure.getAndSet(null);
+    if (failure != null) {
+      throw failure;
+    }
   }
 
   @Override
@@ -161,12 +173,24 @@ public final class ScriptedDevice implements AutoCloseable {
                           results,
                           board::dropConnections);
                   log.add(call);
-                  script.accept(call);
+                  runScript(call);
                 });
     if (scripted.stream()) {
       service.handleStream(scripted.erased(), hold);
     } else {
       service.handle(scripted.erased(), hold.andThen(Flux::singleOrEmpty));
+    }
+  }
+
+  // The code under test may swallow the call's failure, and a failed assertion must not go with it.
+  private void runScript(ScriptedCall call) {
+    try {
+      script.accept(call);
+    } catch (RuntimeException | AssertionError e) {
+      scriptFailure.compareAndSet(null, new AssertionError("the script threw on " + call, e));
+      if (call.isHeld()) {
+        call.fail(Reason.HANDLER_FAILED);
+      }
     }
   }
 

@@ -60,6 +60,7 @@ class RingcallExtensionTest {
     assertThat(failures.get("slot()")).hasMessageContaining("1 of 1 slots leased, 1 calls waiting");
     assertThat(failures.get("stream()")).hasMessageContaining("1 streams open");
     assertThat(failures.get("heldCall()")).hasMessageContaining("holds [hang[7]]");
+    assertThat(failures.get("badScript()")).hasMessageContaining("the script threw on hang[7]");
     assertThat(failures.get("failure()")).hasMessage("its own").hasNoSuppressedExceptions();
   }
 
@@ -140,6 +141,13 @@ class RingcallExtensionTest {
     void heldCall() {
       ScriptedDevice scripted = ScriptedDevice.builder().add(HANG).options(options).build();
       leak(ringcall.watch(scripted).device().call(HANG, 7).flux());
+    }
+
+    @Test
+    void badScript() {
+      ScriptedDevice scripted = ringcall.watch(ScriptedDevice.of(HANG));
+      scripted.onCall(call -> assertThat(call.arguments()).containsExactly(8));
+      scripted.device().call(HANG, 7).onErrorComplete().block();
     }
 
     @Test

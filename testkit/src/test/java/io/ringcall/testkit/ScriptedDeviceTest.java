@@ -54,6 +54,29 @@ class ScriptedDeviceTest {
   }
 
   @Test
+  void schedulesNothingInRealTimeBeforeAndDuringVirtualTime() {
+    List<Runnable> real = new ArrayList<>();
+    Thread test = Thread.currentThread();
+    Schedulers.onScheduleHook(
+        "count",
+        task -> {
+          if (test.equals(Thread.currentThread())) {
+            real.add(task);
+          }
+          return task;
+        });
+    try {
+      Calculator fresh = script(Options.builder()).proxy(Calculator.class);
+      StepVerifier.withVirtualTime(() -> fresh.addThem(1, 2))
+          .thenAwait(TIMEOUT)
+          .verifyErrorSatisfies(failure(Reason.TIMEOUT, true));
+    } finally {
+      Schedulers.resetOnScheduleHook("count");
+    }
+    assertThat(real).isEmpty();
+  }
+
+  @Test
   void holdsABlockingMethodWithoutAThread() {
     CompletableFuture<Void> reset = calculator.reset().toFuture();
     assertThat(scripted.calls().get(0).arguments()).isEmpty();
