@@ -137,11 +137,13 @@ public final class Server implements AutoCloseable {
                   "bad address '" + address + "': a server listens at one address; bind each");
             }
             Settings settings = Settings.forServer(location, given);
-            return start(location.addresses().get(0), new Resources(settings, perCaller, chain));
+            WarmUp warmUp = new WarmUp(settings, chain);
+            Resources resources = new Resources(settings, warmUp.noting(perCaller), chain);
+            return start(location.addresses().get(0), resources, warmUp);
           });
     }
 
-    private static Mono<Server> start(Address at, Resources resources) {
+    private static Mono<Server> start(Address at, Resources resources, WarmUp warmUp) {
       Transport transport = Transports.of(at.scheme());
       Mono<Endpoint> endpoint =
           at.scheme().isNetwork()
@@ -150,14 +152,14 @@ public final class Server implements AutoCloseable {
                   .map(ips -> new Endpoint(at, ips.get(0), resources.settings))
               : Mono.just(new Endpoint(at, null, resources.settings));
       return endpoint
-          .flatMap(where -> listen(new Lobby(resources, transport), where))
+          .flatMap(where -> listen(new Lobby(resources, transport), where, warmUp))
           .onErrorMap(error -> !(error instanceof IllegalArgumentException), e -> failure(at, e));
     }
 
-    private static Mono<Server> listen(Lobby lobby, Endpoint endpoint) {
+    private static Mono<Server> listen(Lobby lobby, Endpoint endpoint, WarmUp warmUp) {
       // The server that nobody gets is closed again.
       AtomicBoolean settled = new AtomicBoolean();
-      Mono<Listener> listening = Mono.fromFuture(lobby.listen(endpoint), true);
+      Mono<Listener> listening = Mono.fromFuture(warmUp.after(lobby.listen(endpoint)), true);
       return listening
           .filter(listener -> settled.compareAndSet(false, true))
           .map(listener -> new Server(lobby, listener))

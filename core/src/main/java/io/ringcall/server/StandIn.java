@@ -1,0 +1,88 @@
+package io.ringcall.server;
+
+import io.ringcall.Codec;
+import io.ringcall.DeviceFunction;
+import io.ringcall.FunctionPrefix;
+import io.ringcall.internal.Log;
+import io.ringcall.internal.payload.Payloads;
+import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Welcome;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/** A service with another's functions, codecs and kinds of handler, and none of its code. */
+final class StandIn {
+  /** Each function is called with this many zeros, which the smallest FPGA slot holds. */
+  static final int PAYLOAD_LENGTH = 64;
+
+  /** Takes the path by which any interface's methods are invoked. */
+  @FunctionPrefix("ringcall.warm-up.")
+  interface Method {
+    Mono<Integer> add(int a, int b);
+  }
+
+  private StandIn() {}
+
+  static Service of(Service real) {
+    Service.Builder builder =
+        Service.builder()
+            .add(Method.class, (a, b) -> Mono.just(a + b))
+            .handleNow(
+                DeviceFunction.of("ringcall.warm-up.echo", Codec.bytes(), Codec.bytes()),
+                bytes -> bytes);
+    for (Welcome.Entry entry : real.listing()) {
+      Handler<?, ?> handler = Objects.requireNonNull(real.find(entry.id()));
+      try {
+        imitate(handler, builder);
+      } catch (RuntimeException e) {
+        Log.debug(handler.name() + " is left out of the warm-up, as its codecs refuse zeros: " + e);
+      }
+    }
+    return builder.build();
+  }
+
+  private static <A extends @Nullable Object, R> void imitate(
+      Handler<A, R> handler, Service.Builder builder) {
+    DeviceFunction<A, R> function = handler.function();
+    A argument = readZeros(PAYLOAD_LENGTH, reader -> Payloads.decodeArguments(function, reader));
+    R result = blankResult(function, argument);
+    if (result != null) {
+      SlotWriter writer = new SlotWriter();
+      writer.open(Body.allocate(PAYLOAD_LENGTH), 0, PAYLOAD_LENGTH, PAYLOAD_LENGTH);
+      Payloads.encodeResult(function, argument, result, writer);
+      if (writer.exceeded()) {
+        return;
+      }
+    }
+    switch (handler.kind()) {
+      case NOW -> builder.handleNow(function, ignored -> result);
+      case MONO -> builder.handle(function, ignored -> Mono.justOrEmpty(result));
+      case BLOCKING -> builder.handleBlocking(function, ignored -> result);
+      case STREAM -> {}
+    }
+  }
+
+  private static <A extends @Nullable Object, R> R blankResult(
+      DeviceFunction<A, R> function, A argument) {
+    try {
+      return readZeros(PAYLOAD_LENGTH, function.result()::decode);
+    } catch (RuntimeException needsItsLengthFromTheArguments) {
+      return readZeros(0, reader -> Payloads.decodeResult(function, argument, reader));
+    }
+  }
+
+  private static <T extends @Nullable Object> T readZeros(
+      int length, Function<SlotReader, T> decode) {
+    SlotReader reader = new SlotReader();
+    reader.open(Body.allocate(length), 0, length);
+    try {
+      return decode.apply(reader);
+    } finally {
+      reader.close();
+    }
+  }
+}
