@@ -10,6 +10,7 @@ module io.ringcall {
 
   exports io.ringcall;
   exports io.ringcall.client;
+  exports io.ringcall.cudaq;
   exports io.ringcall.server;
   exports io.ringcall.internal to
       io.ringcall.tcp,
@@ -45,5 +46,6 @@ module io.ringcall {
       io.ringcall.micrometer,
       io.ringcall.spring;
 
+  uses io.ringcall.cudaq.SessionProvider;
   uses io.ringcall.internal.link.Transport;
 }

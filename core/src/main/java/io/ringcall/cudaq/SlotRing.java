@@ -1,0 +1,77 @@
+package io.ringcall.cudaq;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The memory of a {@code gpu-dispatch} channel, which follows CUDA-Q's slot-flag protocol.
+ *
+ * <pre>
+ * requestFlag(0)    slots x u64
+ * responseFlag(0)   slots x u64
+ * request(0)        slots x slotSize bytes, each a plain frame
+ * response(0)       slots x slotSize bytes
+ * </pre>
+ *
+ * <p>A flag is 0 while its slot is free, and the slot's address when it is ready. The dispatcher
+ * goes round in order. It waits for a request flag, writes the response with the request's id, sets
+ * the response flag and clears the request flag, all before it takes the next slot. Instead of an
+ * address it may set {@code 0xEEEEEEEEEEEEEEEE}, and finish later, or an error with {@code 0xDEAD}
+ * in the top 16 bits. It drops an unknown function by clearing the request flag alone. Flags are
+ * read with acquire ordering and written with release ordering.
+ */
+public final class SlotRing {
+  private static final int PAGE = 4096;
+
+  private final int slots;
+  private final int slotSize;
+  private final int flagBytes;
+  private final ByteBuffer memory;
+
+  SlotRing(int slots, int slotSize) {
+    this.slots = slots;
+    this.slotSize = slotSize;
+    this.flagBytes = wholePages(slots * Long.BYTES);
+    int bytes = wholePages(2 * (flagBytes + slots * slotSize));
+    this.memory = ByteBuffer.allocateDirect(bytes + PAGE - 1).alignedSlice(PAGE);
+  }
+
+  /** A little-endian view of all of it: direct, whole pages, and zero at the start. */
+  public ByteBuffer memory() {
+    return memory.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** At least 2. */
+  public int slots() {
+    return slots;
+  }
+
+  /** A multiple of 256, the frame's header included. */
+  public int slotSize() {
+    return slotSize;
+  }
+
+  /** The offset of a slot's request flag. */
+  public int requestFlag(int slot) {
+    return slot * Long.BYTES;
+  }
+
+  /** The offset of a slot's response flag. */
+  public int responseFlag(int slot) {
+    return flagBytes + slot * Long.BYTES;
+  }
+
+  /** The offset of a slot's request. */
+  public int request(int slot) {
+    return 2 * flagBytes + slot * slotSize;
+  }
+
+  /** The offset of a slot's response. */
+  public int response(int slot) {
+    return request(slots + slot);
+  }
+
+  private static int wholePages(int bytes) {
+    return (bytes + PAGE - 1) & -PAGE;
+  }
+}

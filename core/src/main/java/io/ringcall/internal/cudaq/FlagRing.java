@@ -1,0 +1,119 @@
+package io.ringcall.internal.cudaq;
+
+import io.ringcall.Codec;
+import io.ringcall.DeviceFunction;
+import io.ringcall.cudaq.SlotRing;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Set;
+
+/**
+ * The caller's side of a {@link SlotRing}. It outlives each link, because the dispatcher keeps its
+ * place when a connection is reset. Owned by the loop, once the session has started.
+ */
+public final class FlagRing {
+  /** What has become of the oldest request. */
+  enum Outcome {
+    PENDING,
+    ANSWERED,
+    FAILED,
+    DROPPED
+  }
+
+  private static final VarHandle FLAGS =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long FREE = 0;
+  private static final long IN_PROGRESS = 0xEEEEEEEEEEEEEEEEL;
+  private static final long ERROR_TAG = 0xDEAD;
+  private static final int ERROR_TAG_SHIFT = 48;
+
+  final SlotRing layout;
+  final ByteBuffer memory;
+
+  private final int[] functionIds;
+  private long baseAddress;
+  private int next;
+  private int oldest;
+  private int inFlight;
+
+  public FlagRing(SlotRing layout, Set<String> functions) {
+    if (functions.isEmpty()) {
+      throw new IllegalArgumentException("its function table is empty, and needs at least one");
+    }
+    this.layout = layout;
+    this.memory = layout.memory();
+    this.functionIds =
+        functions.stream()
+            .mapToInt(name -> DeviceFunction.of(name, Codec.none(), Codec.none()).id())
+            .sorted()
+            .toArray();
+  }
+
+  public void setBaseAddress(long address) {
+    baseAddress = address;
+  }
+
+  boolean serves(int functionId) {
+    return Arrays.binarySearch(functionIds, functionId) >= 0;
+  }
+
+  int inFlight() {
+    return inFlight;
+  }
+
+  boolean isFull() {
+    return inFlight == layout.slots();
+  }
+
+  int nextRequest() {
+    return layout.request(next);
+  }
+
+  void publish() {
+    FLAGS.setRelease(memory, layout.requestFlag(next), baseAddress + nextRequest());
+    next = after(next);
+    inFlight++;
+  }
+
+  Outcome oldestOutcome() {
+    if (!isTaken(oldest)) {
+      return Outcome.PENDING;
+    }
+    // A dispatcher may clear the request's flag before it sets the response's. So only its having
+    // moved on, seen before the response's flag is read, shows that no response will come.
+    boolean movedOn = inFlight > 1 && isTaken(after(oldest));
+    long flag = oldestFlag();
+    if (flag == FREE) {
+      return movedOn ? Outcome.DROPPED : Outcome.PENDING;
+    }
+    if (flag == IN_PROGRESS) {
+      return Outcome.PENDING;
+    }
+    return flag >>> ERROR_TAG_SHIFT == ERROR_TAG ? Outcome.FAILED : Outcome.ANSWERED;
+  }
+
+  long oldestFlag() {
+    return (long) FLAGS.getAcquire(memory, layout.responseFlag(oldest));
+  }
+
+  int oldestResponse() {
+    return layout.response(oldest);
+  }
+
+  void releaseOldest() {
+    FLAGS.setRelease(memory, layout.responseFlag(oldest), FREE);
+    oldest = after(oldest);
+    inFlight--;
+  }
+
+  private boolean isTaken(int slot) {
+    return (long) FLAGS.getAcquire(memory, layout.requestFlag(slot)) == FREE;
+  }
+
+  private int after(int slot) {
+    return slot + 1 == layout.slots() ? 0 : slot + 1;
+  }
+}

@@ -1,0 +1,262 @@
+package io.ringcall.internal.cudaq;
+
+import static io.ringcall.internal.cudaq.Choice.ANY_DEVICE;
+
+import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Location;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Values;
+import io.ringcall.internal.wire.PlainFrame;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a command line and an environment say of the devices. Flags override the environment, and
+ * the last flag wins. Only a value that wins is checked. It touches nothing outside itself.
+ */
+public final class Launch {
+  static final String CHANNEL_FLAG = "--cudaq-device-call";
+
+  private static final String CHANNEL_VARIABLE = "CUDAQ_DEVICE_CALL_CHANNEL";
+  private static final Choice DEFAULT_CHOICE =
+      new Choice("the default " + CHANNEL_FLAG, "device_dispatch");
+  private static final int MAX_ROCE_SLOTS = 4096;
+  private static final int MIN_IN_PROCESS_SLOTS = 2;
+  private static final int IN_PROCESS_ALIGNMENT = 256;
+  private static final long MAX_IN_PROCESS_RING_BYTES = 256L << 20;
+
+  /** The settings that all devices share. */
+  private enum Shared {
+    SLOTS(2, 16384),
+    SLOT_SIZE(256, 1 << 20),
+    TIMEOUT_MS(5000, Values.MAX_DURATION.toMillis());
+
+    final long fallback;
+    final long max;
+
+    Shared(long fallback, long max) {
+      this.fallback = fallback;
+      this.max = max;
+    }
+
+    String flag() {
+      return CHANNEL_FLAG + "-" + name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    String variable() {
+      return "CUDAQ_DEVICE_CALL_" + name();
+    }
+  }
+
+  private record Given(String source, String text) {}
+
+  private final Map<Integer, Choice> choices = new TreeMap<>();
+  private final Map<Shared, Given> given = new EnumMap<>(Shared.class);
+  private final Tokens tokens = new Tokens();
+
+  private Launch() {}
+
+  /**
+   * Reads and checks the settings of device 0 and of every device that is named.
+   *
+   * @throws IllegalArgumentException naming the flag and its valid values
+   */
+  public static Launch parse(List<String> arguments, Map<String, String> environment) {
+    Launch launch = new Launch();
+    launch.readEnvironment(environment);
+    launch.readArguments(arguments.iterator());
+    launch.given.keySet().forEach(setting -> launch.number(setting, 1));
+    launch.choices.values().forEach(Choice::channel);
+    launch.check(0);
+    launch.choices.keySet().forEach(launch::check);
+    launch.tokens.deviceIds().forEach(launch::check);
+    return launch;
+  }
+
+  /** False if it is off, or if only other devices were given a channel. */
+  public boolean startsWithDeviceZero() {
+    boolean onlyOthers = !choices.isEmpty() && choiceOf(0).equals(DEFAULT_CHOICE);
+    return !onlyOthers && choiceOf(0).channel() != Channel.OFF;
+  }
+
+  /**
+   * How to open a device.
+   *
+   * @throws IllegalArgumentException naming the flag and its valid values
+   * @throws IllegalStateException if its channel is off
+   */
+  public Plan plan(int id) {
+    if (id < 0) {
+      throw new IllegalArgumentException("a device id is 0 or more, not " + id);
+    }
+    Choice choice = choiceOf(id);
+    Channel channel = choice.channel();
+    if (channel == Channel.OFF) {
+      throw new IllegalStateException(
+          "cannot open device %d: device calls are off (%s); %s"
+              .formatted(id, choice, Channel.choices()));
+    }
+    if (channel.isInProcess()) {
+      return inProcess(choice, id);
+    }
+    if (id == 0 || tokens.hasOwn(channel, id)) {
+      return external(choice, id, id);
+    }
+    if (choice.isSameAs(choiceOf(0))) {
+      return plan(0);
+    }
+    Choice first = choices.values().stream().filter(choice::isSameAs).findFirst().orElseThrow();
+    return external(first, id, ANY_DEVICE);
+  }
+
+  private void readEnvironment(Map<String, String> environment) {
+    String list = environment.getOrDefault(CHANNEL_VARIABLE, "");
+    if (!list.isEmpty()) {
+      choices.putAll(Choice.parseList(CHANNEL_VARIABLE, list));
+    }
+    for (Shared setting : Shared.values()) {
+      String text = environment.getOrDefault(setting.variable(), "");
+      if (!text.isEmpty()) {
+        given.put(setting, new Given(setting.variable() + " (" + setting.flag() + ")", text));
+      }
+    }
+  }
+
+  private void readArguments(Iterator<String> rest) {
+    while (rest.hasNext()) {
+      String argument = rest.next();
+      String[] parts = argument.split("=", 2);
+      String flag = parts[0];
+      Shared setting = sharedBy(flag);
+      if (setting != null) {
+        String valid = "it takes a decimal number from 1 to " + setting.max;
+        given.put(setting, new Given(flag, valueOf(parts, rest, valid)));
+      } else if (flag.equals(CHANNEL_FLAG) || flag.equals(CHANNEL_FLAG + "-channel")) {
+        choices.putAll(Choice.parseList(flag, valueOf(parts, rest, Channel.choices())));
+      } else {
+        tokens.offer(argument);
+      }
+    }
+  }
+
+  private static @Nullable Shared sharedBy(String flag) {
+    for (Shared setting : Shared.values()) {
+      if (setting.flag().equals(flag)) {
+        return setting;
+      }
+    }
+    return null;
+  }
+
+  private static String valueOf(String[] parts, Iterator<String> rest, String valid) {
+    if (parts.length == 1 && !rest.hasNext()) {
+      throw new IllegalArgumentException(parts[0] + " needs a value: " + valid);
+    }
+    return parts.length == 1 ? rest.next() : parts[1];
+  }
+
+  private void check(int id) {
+    if (id != ANY_DEVICE && choiceOf(id).channel() != Channel.OFF) {
+      plan(id);
+    }
+  }
+
+  private Choice choiceOf(int id) {
+    return choices.getOrDefault(id, choices.getOrDefault(ANY_DEVICE, DEFAULT_CHOICE));
+  }
+
+  private Plan inProcess(Choice choice, int id) {
+    long slots = Math.max(number(Shared.SLOTS, 1), MIN_IN_PROCESS_SLOTS);
+    long size = (number(Shared.SLOT_SIZE, 1) + IN_PROCESS_ALIGNMENT - 1) & -IN_PROCESS_ALIGNMENT;
+    if (slots * size > MAX_IN_PROCESS_RING_BYTES) {
+      throw choice.refusal(
+          "%s times %s is %d bytes, and may be up to %d"
+              .formatted(
+                  Shared.SLOTS.flag(),
+                  Shared.SLOT_SIZE.flag(),
+                  slots * size,
+                  MAX_IN_PROCESS_RING_BYTES));
+    }
+    Map<String, String> options =
+        Map.of(
+            Option.SLOTS.name(), Long.toString(slots),
+            Option.SLOT_SIZE.name(), Long.toString(size),
+            Option.TIMEOUT.name(), number(Shared.TIMEOUT_MS, 1) + "ms");
+    return new Plan(choice, id, "", options);
+  }
+
+  private Plan external(Choice choice, int id, int ownerId) {
+    Channel channel = choice.channel();
+    tokens.requireAll(choice, id);
+    Map<String, String> options = new HashMap<>();
+    String address =
+        switch (channel) {
+          case UDP -> "udp://" + hostAndPort(choice, "udp", id);
+          case CPU_ROCE -> "cpu-roce://" + hostAndPort(choice, "rendezvous", id);
+          default -> choice.text();
+        };
+    if (channel == Channel.CPU_ROCE) {
+      for (String key : List.of(Option.IB_DEVICE.name(), Option.LOCAL_IP.name())) {
+        options.put(key, tokens.get(choice, key, id));
+      }
+    }
+    Location location = locate(choice, address);
+    if (applies(Shared.SLOTS, Option.SLOTS, channel, location)) {
+      options.put(Option.SLOTS.name(), Long.toString(slotsOn(location.scheme())));
+    }
+    if (applies(Shared.SLOT_SIZE, Option.SLOT_SIZE, channel, location)) {
+      long slotSize = number(Shared.SLOT_SIZE, PlainFrame.HEADER_LENGTH);
+      options.put(Option.SLOT_SIZE.name(), Long.toString(slotSize));
+    }
+    if (applies(Shared.TIMEOUT_MS, Option.TIMEOUT, channel, location)) {
+      options.put(Option.TIMEOUT.name(), number(Shared.TIMEOUT_MS, 1) + "ms");
+    }
+    return new Plan(choice, ownerId, address, Map.copyOf(options));
+  }
+
+  private String hostAndPort(Choice choice, String prefix, int id) {
+    return tokens.get(choice, prefix + "-host", id)
+        + ":"
+        + Decimal.parse(tokens.get(choice, prefix + "-port", id));
+  }
+
+  private static Location locate(Choice choice, String address) {
+    try {
+      return Location.parse(address);
+    } catch (IllegalArgumentException e) {
+      throw choice.refusal(Log.describe(e));
+    }
+  }
+
+  // An address keeps its own defaults, which are those of the service that it names.
+  private boolean applies(Shared setting, Option<?> option, Channel channel, Location location) {
+    return channel != Channel.ADDRESS
+        || (given.containsKey(setting) && !location.options().containsKey(option.name()));
+  }
+
+  private long slotsOn(Scheme scheme) {
+    long slots = number(Shared.SLOTS, 1);
+    if (scheme == Scheme.CPU_ROCE && (Long.bitCount(slots) != 1 || slots > MAX_ROCE_SLOTS)) {
+      throw new IllegalArgumentException(
+          "%s cannot be %d on cpu_roce: it takes a power of two from 1 to %d"
+              .formatted(
+                  Objects.requireNonNull(given.get(Shared.SLOTS)).source(), slots, MAX_ROCE_SLOTS));
+    }
+    return slots;
+  }
+
+  private long number(Shared setting, long min) {
+    Given value = given.get(setting);
+    return value == null
+        ? setting.fallback
+        : Decimal.parse(value.source(), value.text(), min, setting.max);
+  }
+}
