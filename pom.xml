@@ -28,6 +28,7 @@
     <module>cli</module>
     <module>examples</module>
     <module>system-tests</module>
+    <module>stress</module>
   </modules>
 
   <properties>
