@@ -35,12 +35,16 @@ final class PlainConnection implements Connection, LinkHandler {
   private final Leases leases;
   private final SlotReader reader = new SlotReader();
 
+  private final int idBeforeFirst;
   private int lastId;
   private boolean everAnswered;
   private boolean draining;
   private boolean closed;
 
-  PlainConnection(Replica replica, Dispatcher dispatcher, Link link) {
+  /** Ids go on from the last connection's, whose late replies may still reach a lossy link. */
+  PlainConnection(Replica replica, Dispatcher dispatcher, Link link, int idBeforeFirst) {
+    this.idBeforeFirst = idBeforeFirst;
+    this.lastId = idBeforeFirst;
     this.replica = replica;
     this.dispatcher = dispatcher;
     this.link = link;
@@ -48,6 +52,10 @@ final class PlainConnection implements Connection, LinkHandler {
     this.slots = dispatcher.settings.slots(Dialect.PLAIN);
     this.frames = new FrameWriter(dispatcher.loop, link, link.maxFrameLength(), () -> {});
     this.leases = new Leases(dispatcher, this);
+  }
+
+  int lastId() {
+    return lastId;
   }
 
   /** Lets a test start near the end of the ids. */
@@ -148,7 +156,7 @@ final class PlainConnection implements Connection, LinkHandler {
       frames.close();
       List<Exchange<?, ?>> lost = leases.clear();
       // A listener closes a connection that never spoke: for a plain caller that is no event.
-      replica.onEnded(this, cause, lastId != 0);
+      replica.onEnded(this, cause, lastId != idBeforeFirst);
       leases.fail(lost, cause);
     }
   }
@@ -232,7 +240,8 @@ final class PlainConnection implements Connection, LinkHandler {
 
   private void onUnmatched(int id) {
     dispatcher.counters.countStaleReply();
-    if (scheme == Scheme.CPU_ROCE && everAnswered && lastId - id >= 0) {
+    boolean sentHere = Integer.compareUnsigned(lastId - id, lastId - idBeforeFirst) < 0;
+    if (scheme == Scheme.CPU_ROCE && sentHere) {
       // Every further request would make it run another old one.
       close(
           new IOException(

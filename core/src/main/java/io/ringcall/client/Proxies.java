@@ -3,6 +3,7 @@ package io.ringcall.client;
 import io.ringcall.CodecRegistry;
 import io.ringcall.internal.payload.RemoteInterface;
 import io.ringcall.internal.payload.RemoteMethod;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -33,6 +34,21 @@ final class Proxies {
     return methods;
   }
 
+  // The JDK's way needs an interface that this package can see, and a private look-up an open one.
+  private static @Nullable Object invokeDefault(
+      Object proxy, Method method, @Nullable Object[] arguments) throws Throwable {
+    Class<?> owner = method.getDeclaringClass();
+    if (method.canAccess(proxy)) {
+      return InvocationHandler.invokeDefault(proxy, method, arguments);
+    }
+    Proxies.class.getModule().addReads(owner.getModule());
+    return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+        .unreflectSpecial(method, owner)
+        .asFixedArity()
+        .bindTo(proxy)
+        .invokeWithArguments(arguments);
+  }
+
   private record Handler(Class<?> type, Device device, Map<Method, RemoteMethod> methods)
       implements InvocationHandler {
     @Override
@@ -45,7 +61,7 @@ final class Proxies {
             : device.call(remote.function(), arguments);
       }
       if (method.isDefault()) {
-        return InvocationHandler.invokeDefault(proxy, method, arguments);
+        return invokeDefault(proxy, method, arguments);
       }
       return switch (method.getName()) {
         case "equals" -> proxy == arguments[0];

@@ -48,6 +48,7 @@ final class Replica implements Dialer {
   private long openedNanos;
   private long backoffNanos = FIRST_BACKOFF_NANOS;
   private int failures;
+  private int lastPlainId;
   private @Nullable DeviceCallException refusal;
 
   /** Why the last connection ended, which the errors of later attempts must not hide. */
@@ -122,7 +123,7 @@ final class Replica implements Dialer {
       connection.sayHello();
       return connection;
     }
-    PlainConnection connection = new PlainConnection(this, dispatcher, link);
+    PlainConnection connection = new PlainConnection(this, dispatcher, link, lastPlainId);
     current = connection;
     onOpen(connection);
     return connection;
@@ -164,6 +165,9 @@ final class Replica implements Dialer {
 
   void onEnded(Connection connection, @Nullable Throwable cause, boolean worthLogging) {
     dispatcher.replicas.onEnded(connection);
+    if (connection instanceof PlainConnection plain) {
+      lastPlainId = plain.lastId();
+    }
     if (connection != current) {
       dispatcher.replicas.onChange();
       return;

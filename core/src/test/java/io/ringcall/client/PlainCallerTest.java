@@ -8,6 +8,7 @@ import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.PlainFrame;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,6 +75,25 @@ class PlainCallerTest extends Ends {
     expectFailure(Mono.fromFuture(calls.get(0)), Reason.TOO_LARGE, true, "4294967295", "360");
     expectFailure(Mono.fromFuture(calls.get(1)), Reason.PROTOCOL, true, "8 bytes and has 4");
     assertThat(calls.get(2).join()).isEqualTo(3);
+  }
+
+  @Test
+  void idsGoOnAfterAReconnection() throws Exception {
+    CompletableFuture<Integer> lost = call(1).get(0);
+    assertThat(ids(1)).containsExactly(1);
+    device
+        .dispatcher()
+        .replicas
+        .awaitConnection()
+        .subscribe(open -> open.close(new IOException("cut")));
+    expectFailure(Mono.fromFuture(lost), Reason.UNAVAILABLE, true, "cut");
+
+    CompletableFuture<Integer> next = call(1).get(0);
+    service = null;
+    assertThat(ids(1)).containsExactly(2);
+    reply(1, 0, 4, 10);
+    reply(2, 0, 4, 20);
+    assertThat(next.join()).isEqualTo(20);
   }
 
   @Test
