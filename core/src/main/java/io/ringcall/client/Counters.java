@@ -2,6 +2,7 @@ package io.ringcall.client;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Admits a device's calls, and counts for its statistics. One number covers every call from its
@@ -76,13 +77,14 @@ final class Counters {
     reconnections.incrementAndGet();
   }
 
-  DeviceStats snapshot(long loopBusyNanos) {
+  DeviceStats snapshot(@Nullable Throwable connectionError, long loopBusyNanos) {
     int open = slots;
     int admitted = calls.get();
     int leased = Math.min(admitted, open);
     int shown = open == 0 ? slotsAsked : open;
     return new DeviceStats(
         connected,
+        connectionError,
         transport,
         shown,
         shown - leased,

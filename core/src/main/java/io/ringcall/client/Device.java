@@ -169,7 +169,8 @@ public final class Device implements AutoCloseable {
 
   /** The figures of this moment. They can still be read after closing. */
   public DeviceStats stats() {
-    return dispatcher.counters.snapshot(dispatcher.loop.busyNanos());
+    return dispatcher.counters.snapshot(
+        dispatcher.replicas.lastError(), dispatcher.loop.busyNanos());
   }
 
   /**

@@ -1,10 +1,13 @@
 package io.ringcall.client;
 
 import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A device's figures at one moment, summed over its replicas. */
 public final class DeviceStats {
   private final boolean connected;
+  private final @Nullable Throwable connectionError;
   private final String transport;
   private final int slots;
   private final int freeSlots;
@@ -16,6 +19,7 @@ public final class DeviceStats {
 
   DeviceStats(
       boolean connected,
+      @Nullable Throwable connectionError,
       String transport,
       int slots,
       int freeSlots,
@@ -25,6 +29,7 @@ public final class DeviceStats {
       long reconnections,
       long loopBusyNanos) {
     this.connected = connected;
+    this.connectionError = connectionError;
     this.transport = transport;
     this.slots = slots;
     this.freeSlots = freeSlots;
@@ -38,6 +43,11 @@ public final class DeviceStats {
   /** Whether some connection takes calls. */
   public boolean connected() {
     return connected;
+  }
+
+  /** While there is no connection, why the last one ended or the last attempt failed. */
+  public Optional<Throwable> connectionError() {
+    return Optional.ofNullable(connectionError);
   }
 
   /** The scheme that carries the calls, such as {@code roce}, or {@code tcp} after a fallback. */

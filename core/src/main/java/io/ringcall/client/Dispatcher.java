@@ -108,7 +108,7 @@ final class Dispatcher {
   void serveWaiters() {
     if (!sending && !(waitingCalls.isEmpty() && waitingStreams.isEmpty())) {
       while (serveOldest(waitingStreams) || serveOldest(waitingCalls)) {
-        Thread.onSpinWait();
+        // The condition does the work.
       }
     }
   }

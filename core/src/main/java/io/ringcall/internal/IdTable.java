@@ -1,10 +1,14 @@
 package io.ringcall.internal;
 
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable map from function ids, whose look-up boxes nothing. */
 public final class IdTable<V> {
+  // A peer chooses the ids of its function table, and must not be able to make them collide.
+  private static final int SCRAMBLE = ThreadLocalRandom.current().nextInt() | 1;
+
   private final int[] ids;
   private final @Nullable Object[] values;
   private final int mask;
@@ -27,9 +31,9 @@ public final class IdTable<V> {
     return (V) values[find(id)];
   }
 
-  // Ids are hashes already, and the table is at most half full.
+  // The table is at most half full.
   private int find(int id) {
-    int at = id & mask;
+    int at = (id * SCRAMBLE) >>> Integer.numberOfLeadingZeros(mask);
     while (values[at] != null && ids[at] != id) {
       at = (at + 1) & mask;
     }

@@ -175,7 +175,7 @@ final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> 
       long cost = NativeFrame.HEADER_LENGTH + payload.length();
       slot.commitItem(payload);
       window -= cost;
-      setMaxAhead(fullWindow / cost);
+      setMaxAhead(Math.min(fullWindow / cost, maxAhead + 1));
     } finally {
       payload.close();
     }

@@ -327,6 +327,7 @@ abstract class NativeCallContract extends TransportContract {
 
     Mono<Integer> hasty = device.withTimeout(Duration.ofMillis(20)).call(SAME, 1);
     await().untilAsserted(() -> expectFailure(hasty, Reason.TIMEOUT, false, "cannot connect"));
+    assertThat(device.stats().connectionError()).isPresent();
     CompletableFuture<Integer> patient = device.call(SAME, 2).toFuture();
     track(serverAt(first.address(), "").bind(gated()).block(PATIENCE));
     assertThat(patient.join()).isEqualTo(2);

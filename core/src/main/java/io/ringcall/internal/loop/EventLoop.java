@@ -136,7 +136,7 @@ public final class EventLoop {
       do {
         asleep.set(false);
         while (turn() > 0) {
-          Thread.onSpinWait();
+          // The condition does the work.
         }
         asleep.set(true);
       } while (!commands.isEmpty());
@@ -191,7 +191,7 @@ public final class EventLoop {
   void terminate() {
     terminated = true;
     while (runCommands() + flush() > 0) {
-      Thread.onSpinWait();
+      // The condition does the work.
     }
     driver.close();
   }

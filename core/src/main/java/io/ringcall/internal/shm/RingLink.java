@@ -6,6 +6,7 @@ import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.shm.RingLayout.Side;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -165,7 +166,7 @@ final class RingLink implements Link {
       // No honest peer left more than one lap, and one that is still writing must not hold us.
       deliver(layout.capacity() / RingLayout.LINE);
     } finally {
-      end(new IOException(peer.address() + " closed the connection, or its process ended"));
+      end(new EOFException(peer.address() + " closed the connection, or its process ended"));
     }
   }
 
