@@ -82,6 +82,7 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
+                    <exclude>META-INF/maven/io.netty/netty-transport-native-epoll/**</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                   </excludes>
                 </filter>
@@ -92,6 +93,24 @@
                   <resource>META-INF/io.netty.versions.properties</resource>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <redirectTestOutputToFile>true</redirectTestOutputToFile>
+              <systemPropertyVariables>
+                <ringcall.root>${maven.multiModuleProjectDirectory}</ringcall.root>
+              </systemPropertyVariables>
             </configuration>
           </execution>
         </executions>

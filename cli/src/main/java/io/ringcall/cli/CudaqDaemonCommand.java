@@ -204,7 +204,6 @@ final class CudaqDaemonCommand extends Subcommand {
   private Servers bindForFpga(Options options, CompletableFuture<Void> connected) {
     Servers servers = new Servers();
     ServerStats stats = servers.bind(at(localIp, port, options).bind(functions.service())).stats();
-    functions.reset();
     connected.complete(null);
     int queuePair = stats.queuePair().orElseThrow();
     long key = stats.remoteKey().orElseThrow();

@@ -41,12 +41,6 @@ final class DaemonFunctions {
     return dispatched.get();
   }
 
-  /** Forgets the calls of a warm-up. */
-  void reset() {
-    total.set(0);
-    dispatched.set(0);
-  }
-
   private static byte[] addThem(byte[] arguments) {
     if (arguments.length < 2 * Integer.BYTES) {
       throw DeviceCallException.withStatus(
