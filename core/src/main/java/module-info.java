@@ -7,6 +7,7 @@ module io.ringcall {
   requires transitive org.reactivestreams;
   requires static transitive org.jspecify;
   requires jdk.unsupported;
+  requires static reactor.blockhound;
 
   exports io.ringcall;
   exports io.ringcall.client;

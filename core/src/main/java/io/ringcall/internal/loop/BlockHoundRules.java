@@ -1,0 +1,22 @@
+package io.ringcall.internal.loop;
+
+import io.ringcall.internal.Log;
+import reactor.blockhound.BlockHound;
+import reactor.blockhound.integration.BlockHoundIntegration;
+
+/**
+ * Tells BlockHound where a loop waits on purpose. None of these runs a handler or a subscriber.
+ * Only BlockHound loads this class, from the class path.
+ */
+public final class BlockHoundRules implements BlockHoundIntegration {
+  public BlockHoundRules() {}
+
+  @Override
+  public void applyTo(BlockHound.Builder builder) {
+    builder.allowBlockingCallsInside(LoopThread.class.getName(), "idle");
+    // Logging is synchronous unless the application's logger makes it otherwise.
+    for (String level : new String[] {"debug", "info", "warn", "error"}) {
+      builder.allowBlockingCallsInside(Log.class.getName(), level);
+    }
+  }
+}
