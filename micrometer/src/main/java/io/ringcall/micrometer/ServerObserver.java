@@ -1,0 +1,59 @@
+package io.ringcall.micrometer;
+
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.transport.Kind;
+import io.micrometer.observation.transport.ReceiverContext;
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.internal.wire.Refusal;
+import io.ringcall.internal.wire.Status;
+import io.ringcall.server.IncomingCall;
+import io.ringcall.server.ServerInterceptor;
+import java.time.Duration;
+import reactor.core.publisher.Flux;
+
+/** Observes a server's calls, and lets a tracer read their metadata. */
+record ServerObserver(ObservationRegistry registry) implements ServerInterceptor {
+  @Override
+  public <R> Flux<R> intercept(IncomingCall call, Flux<R> next) {
+    return Flux.defer(
+        () -> {
+          Observation observation =
+              Observation.createNotStarted(
+                      "ringcall.server.calls", () -> receiverOf(call), registry)
+                  .highCardinalityKeyValue("caller", call.caller().address());
+          return ObservedCall.start(observation, call.function())
+              .watch(
+                  next,
+                  error -> ObservedCall.outcomeOf(reasonOf(error, call)),
+                  () ->
+                      isLate(call)
+                          ? ObservedCall.outcomeOf(Reason.TIMEOUT)
+                          : ObservedCall.CANCELLED);
+        });
+  }
+
+  private static ReceiverContext<IncomingCall> receiverOf(IncomingCall call) {
+    ReceiverContext<IncomingCall> receiver =
+        new ReceiverContext<>((carrier, key) -> carrier.metadata().get(key), Kind.SERVER);
+    receiver.setCarrier(call);
+    return receiver;
+  }
+
+  /** The reason that the caller will see. */
+  private static Reason reasonOf(Throwable error, IncomingCall call) {
+    if (error instanceof Refusal refusal) {
+      return Status.reason(refusal.status);
+    }
+    if (error instanceof DeviceCallException failure
+        && (failure.answersCaller() || (failure.reason() == Reason.TIMEOUT && isLate(call)))) {
+      return failure.reason();
+    }
+    return Reason.HANDLER_FAILED;
+  }
+
+  private static boolean isLate(IncomingCall call) {
+    return call.timeLeft().filter(Duration::isZero).isPresent();
+  }
+}
