@@ -1,0 +1,83 @@
+package io.ringcall.spring.internal;
+
+import io.ringcall.CodecRegistry;
+import io.ringcall.client.Device;
+import io.ringcall.client.DeviceInterceptor;
+import io.ringcall.spring.internal.RingcallProperties.Remote;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.reactivestreams.Publisher;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import reactor.core.publisher.Mono;
+
+/**
+ * The application's devices. They close when this bean is destroyed, which is after the servers
+ * have drained and the beans that were given one have been destroyed.
+ */
+final class Devices implements SmartInitializingSingleton, DisposableBean {
+  private final Map<String, NamedDevice> byRelaxedName = new LinkedHashMap<>();
+
+  Devices(List<Remote> remotes, Wiring wiring, Observers observers) {
+    CodecRegistry codecs = wiring.codecs();
+    try {
+      for (Remote remote : remotes) {
+        Device device = build(remote, codecs, wiring, observers);
+        byRelaxedName.put(
+            PropertyReader.relaxed(remote.name()), new NamedDevice(remote, device, codecs));
+      }
+    } catch (RuntimeException e) {
+      all().forEach(named -> named.device().close());
+      throw e;
+    }
+  }
+
+  Collection<NamedDevice> all() {
+    return byRelaxedName.values();
+  }
+
+  NamedDevice named(String name) {
+    NamedDevice found = byRelaxedName.get(PropertyReader.relaxed(name));
+    if (found == null) {
+      throw new IllegalStateException(
+          "@RingcallClient(\"%s\") needs the property %s.%s.address; the devices are %s"
+              .formatted(
+                  name,
+                  RingcallProperties.DEVICES,
+                  name,
+                  all().stream().map(NamedDevice::name).toList()));
+    }
+    return found;
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    all().forEach(NamedDevice::warnOfIdleTimeouts);
+  }
+
+  @Override
+  public void destroy() {
+    Mono.when(all().stream().map(named -> named.device().closeGracefully()).toList()).block();
+  }
+
+  private static Device build(
+      Remote remote, CodecRegistry codecs, Wiring wiring, Observers observers) {
+    String address = remote.end().address();
+    Device.Builder builder =
+        Device.builder(address).options(wiring.optionsOf(remote.end())).codecs(codecs);
+    observers.beforeBuild(remote.name(), builder);
+    wiring.inOrder(DeviceInterceptor.class).forEach(builder::interceptor);
+    remote.timeouts().forEach(builder::timeout);
+    if (remote.replicasBean() != null) {
+      builder.replicas(feed(wiring, remote.replicasBean()));
+    }
+    return PropertyReader.parse(remote.end().prefix() + ".address", address, at -> builder.build());
+  }
+
+  @SuppressWarnings("unchecked") // Elements of another type fail the feed, which the device logs.
+  private static Publisher<Collection<String>> feed(Wiring wiring, String bean) {
+    return wiring.beans().getBean(bean, Publisher.class);
+  }
+}

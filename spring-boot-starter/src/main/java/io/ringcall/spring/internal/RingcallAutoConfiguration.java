@@ -1,0 +1,99 @@
+package io.ringcall.spring.internal;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.observation.ObservationRegistry;
+import io.ringcall.micrometer.RingcallMetrics;
+import io.ringcall.spring.ProblemCustomizer;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.env.Environment;
+import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.web.reactive.function.server.ServerResponse;
+
+/** The starter's beans. Those for Micrometer, Actuator and WebFlux come with those libraries. */
+@AutoConfiguration
+public final class RingcallAutoConfiguration {
+  static final String DEVICES_BEAN = "ringcallDevices";
+
+  RingcallAutoConfiguration() {}
+
+  @Bean
+  static ClientInjector ringcallClientInjector() {
+    return new ClientInjector();
+  }
+
+  @Bean
+  RingcallProperties ringcallProperties(Environment environment) {
+    return RingcallProperties.read(environment);
+  }
+
+  @Bean(DEVICES_BEAN)
+  @Lazy(false)
+  Devices ringcallDevices(
+      ConfigurableApplicationContext context,
+      RingcallProperties properties,
+      ObjectProvider<Observers> observers) {
+    return new Devices(
+        properties.devices(),
+        new Wiring(context.getBeanFactory()),
+        observers.getIfAvailable(() -> Observers.NONE));
+  }
+
+  @Bean
+  ServerLifecycle ringcallServer(
+      ConfigurableApplicationContext context,
+      RingcallProperties properties,
+      ObjectProvider<Observers> observers) {
+    return new ServerLifecycle(context, properties, observers.getIfAvailable(() -> Observers.NONE));
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass({RingcallMetrics.class, MeterRegistry.class})
+  static class WithMicrometer {
+    @Bean
+    Observers ringcallObservers(
+        ObjectProvider<ObservationRegistry> observations, ObjectProvider<MeterRegistry> meters) {
+      return new MicrometerObservers(observations, meters);
+    }
+
+    @Bean
+    MeterBinder ringcallDeviceMetrics(Devices devices) {
+      return registry ->
+          devices
+              .all()
+              .forEach(
+                  named ->
+                      RingcallMetrics.forDevice(named.device(), named.name()).bindTo(registry));
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(HealthIndicator.class)
+  static class WithHealth {
+    @Bean
+    @ConditionalOnEnabledHealthIndicator("ringcall")
+    HealthIndicator ringcallHealthIndicator(Devices devices) {
+      return new DevicesHealth(devices);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ServerResponse.class)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+  static class WithWebFlux {
+    @Bean
+    ProblemHandler ringcallProblemHandler(
+        ServerCodecConfigurer codecs, ObjectProvider<ProblemCustomizer> customizers) {
+      return new ProblemHandler(codecs.getWriters(), customizers.orderedStream().toList());
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package io.ringcall.spring.internal;
+
+import io.ringcall.Options;
+import io.ringcall.internal.config.Location;
+import io.ringcall.internal.config.Option;
+import io.ringcall.spring.internal.PropertyReader.Given;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.core.env.Environment;
+
+/**
+ * All of {@code ringcall.server.*} and {@code ringcall.devices.*}, checked. The options come from
+ * core's list, so that each has one name and one parser.
+ */
+record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remote> devices) {
+  static final String SERVER = "ringcall.server";
+  static final String DEVICES = "ringcall.devices";
+
+  private static final int DEVICE_NAME_INDEX = 2;
+
+  /** What a server and a device both have. */
+  record End(String prefix, String address, Options options, @Nullable String sslBundle) {}
+
+  /** One of the devices. */
+  record Remote(
+      String name, End end, Map<String, Duration> timeouts, @Nullable String replicasBean) {}
+
+  static RingcallProperties read(Environment environment) {
+    PropertyReader reader = new PropertyReader(environment);
+    boolean serverEnabled = reader.flag(SERVER + ".enabled", true);
+    End server = readEnd(reader, SERVER);
+    List<Remote> devices = new ArrayList<>();
+    for (String name : deviceNames(reader)) {
+      String prefix = DEVICES + "." + name;
+      Map<String, Duration> timeouts = readTimeouts(reader, prefix + ".timeouts");
+      String replicasBean = reader.text(prefix + ".replicas");
+      End end = readEnd(reader, prefix);
+      if (end != null) {
+        devices.add(new Remote(name, end, timeouts, replicasBean));
+      }
+    }
+    refuseUnread(reader, SERVER, "ringcall.server takes address, enabled, ssl.bundle");
+    refuseUnread(
+        reader,
+        DEVICES,
+        "ringcall.devices.<name> needs an address, and takes replicas, ssl.bundle, timeouts.<function>");
+    return new RingcallProperties(serverEnabled, server, List.copyOf(devices));
+  }
+
+  /** Null if it has no address. */
+  private static @Nullable End readEnd(PropertyReader reader, String prefix) {
+    Options.Builder options = Options.builder();
+    for (Option<?> option : Option.all()) {
+      String key = prefix + "." + option.name();
+      String text = option == Option.ALLOW ? reader.list(key) : reader.text(key);
+      if (text != null) {
+        options.set(option.name(), PropertyReader.parse(key, text, given -> valid(option, given)));
+      }
+    }
+    String sslBundle = reader.text(prefix + ".ssl.bundle");
+    String address = reader.text(prefix + ".address");
+    if (address == null) {
+      return null;
+    }
+    PropertyReader.parse(prefix + ".address", address, Location::parse);
+    return new End(prefix, address, options.build(), sslBundle);
+  }
+
+  private static Map<String, Duration> readTimeouts(PropertyReader reader, String key) {
+    Map<String, Duration> timeouts = new LinkedHashMap<>();
+    reader
+        .map(key)
+        .forEach(
+            (function, text) ->
+                timeouts.put(
+                    function,
+                    PropertyReader.parse(
+                        key + "." + function,
+                        text,
+                        given -> DurationStyle.detectAndParse(valid(Option.TIMEOUT, given)))));
+    return timeouts;
+  }
+
+  /** The text as core takes it. Spring has more forms of a duration, such as bare milliseconds. */
+  private static String valid(Option<?> option, String text) {
+    try {
+      option.check(text);
+      return text;
+    } catch (IllegalArgumentException refusal) {
+      try {
+        String duration = DurationStyle.detectAndParse(text).toString();
+        option.check(duration);
+        return duration;
+      } catch (IllegalArgumentException noDurationEither) {
+        throw refusal;
+      }
+    }
+  }
+
+  /** Those that have an address. Of two spellings of a name, the one with dashes is kept. */
+  private static Collection<String> deviceNames(PropertyReader reader) {
+    Map<String, String> names = new TreeMap<>();
+    for (Given given : reader.below(DEVICES)) {
+      ConfigurationPropertyName key = given.name();
+      int last = key.getNumberOfElements() - 1;
+      List<String> words =
+          IntStream.range(DEVICE_NAME_INDEX, last)
+              .mapToObj(index -> key.getElement(index, Form.DASHED))
+              .toList();
+      boolean oneName =
+          words.size() == 1
+              || (given.isVariable() && !words.isEmpty() && !words.contains("timeouts"));
+      if (oneName && key.getElement(last, Form.UNIFORM).equals("address")) {
+        String name = String.join("-", words);
+        names.merge(PropertyReader.relaxed(name), name, (a, b) -> a.length() < b.length() ? b : a);
+      }
+    }
+    return names.values();
+  }
+
+  private static void refuseUnread(PropertyReader reader, String prefix, String otherKeys) {
+    List<Given> unread = reader.unreadBelow(prefix);
+    if (!unread.isEmpty()) {
+      throw new InvalidConfigurationPropertyValueException(
+          unread.get(0).name().toString(),
+          unread.get(0).property().getValue(),
+          "Ringcall does not know %s. %s and the options %s"
+              .formatted(
+                  unread.stream()
+                      .map(given -> given.name().toString())
+                      .distinct()
+                      .collect(Collectors.joining(" or ")),
+                  otherKeys,
+                  Option.all().stream().map(Option::name).collect(Collectors.joining(", "))));
+    }
+  }
+}

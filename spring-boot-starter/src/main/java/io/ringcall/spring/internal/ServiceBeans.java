@@ -1,0 +1,109 @@
+package io.ringcall.spring.internal;
+
+import io.ringcall.CodecRegistry;
+import io.ringcall.internal.HandlerContext;
+import io.ringcall.internal.payload.RemoteInterface;
+import io.ringcall.internal.payload.RemoteMethod;
+import io.ringcall.server.Service;
+import io.ringcall.spring.RingcallService;
+import io.ringcall.spring.ServiceCustomizer;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.util.ClassUtils;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Makes one service of the {@link RingcallService} and {@link ServiceCustomizer} beans. */
+record ServiceBeans(Wiring wiring) {
+  List<String> names() {
+    String[] customizers = wiring.beans().getBeanNamesForType(ServiceCustomizer.class);
+    return Stream.concat(annotated().stream(), Arrays.stream(customizers)).toList();
+  }
+
+  Service build() {
+    CodecRegistry codecs = wiring.codecs();
+    Service.Builder service = Service.builder().codecs(codecs);
+    for (String name : annotated()) {
+      Object bean = wiring.beans().getBean(name);
+      for (Class<?> type : interfacesOf(name, bean)) {
+        if (AopUtils.isJdkDynamicProxy(bean)) {
+          RemoteInterface.methods(type, codecs).forEach(method -> addHidden(service, method, bean));
+        } else {
+          add(service, type, bean);
+        }
+      }
+    }
+    wiring.inOrder(ServiceCustomizer.class).forEach(customizer -> customizer.customize(service));
+    return service.build();
+  }
+
+  private List<String> annotated() {
+    return Arrays.stream(wiring.beans().getBeanNamesForAnnotation(RingcallService.class))
+        .filter(name -> !ScopedProxyUtils.isScopedTarget(name))
+        .toList();
+  }
+
+  private List<Class<?>> interfacesOf(String name, Object bean) {
+    RingcallService annotation =
+        Objects.requireNonNull(wiring.beans().findAnnotationOnBean(name, RingcallService.class));
+    List<Class<?>> types =
+        annotation.interfaces().length > 0
+            ? List.of(annotation.interfaces())
+            : remoteInterfaces(AopProxyUtils.ultimateTargetClass(bean));
+    if (types.isEmpty()) {
+      throw new IllegalStateException(
+          "the @RingcallService bean '%s' has no interface whose methods return Mono or Flux"
+              .formatted(name));
+    }
+    for (Class<?> type : types) {
+      if (!type.isInstance(bean)) {
+        throw new IllegalStateException(
+            "the @RingcallService bean '%s' does not implement %s".formatted(name, type.getName()));
+      }
+    }
+    return types;
+  }
+
+  private static List<Class<?>> remoteInterfaces(Class<?> implementation) {
+    List<Class<?>> remote =
+        ClassUtils.getAllInterfacesForClassAsSet(implementation).stream()
+            .filter(type -> !type.getName().startsWith("org.springframework."))
+            .filter(type -> Arrays.stream(type.getMethods()).anyMatch(ServiceBeans::isRemote))
+            .toList();
+    return remote.stream()
+        .filter(type -> remote.stream().noneMatch(sub -> sub != type && type.isAssignableFrom(sub)))
+        .toList();
+  }
+
+  private static boolean isRemote(Method method) {
+    return Modifier.isAbstract(method.getModifiers())
+        && (method.getReturnType() == Mono.class || method.getReturnType() == Flux.class);
+  }
+
+  private static <T> void add(Service.Builder service, Class<T> type, Object bean) {
+    service.add(type, type.cast(bean));
+  }
+
+  /** A JDK proxy hides its target's {@code @Blocking}, which would then run on the loop. */
+  private static void addHidden(Service.Builder service, RemoteMethod method, Object proxy) {
+    if (method.isBlocking(AopProxyUtils.ultimateTargetClass(proxy))) {
+      service.handleBlocking(
+          method.function(),
+          arguments ->
+              Mono.from(method.invoke(proxy, arguments))
+                  .contextWrite(HandlerContext.ofThread())
+                  .block());
+    } else if (method.streaming()) {
+      service.handleStream(method.function(), arguments -> method.invoke(proxy, arguments));
+    } else {
+      service.handle(method.function(), arguments -> Mono.from(method.invoke(proxy, arguments)));
+    }
+  }
+}
