@@ -22,12 +22,16 @@
     <module>grpc</module>
     <module>rsocket</module>
     <module>aeron</module>
+    <module>gateway</module>
+    <module>jmh</module>
+    <module>report</module>
   </modules>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <aeron.version>1.49.3</aeron.version>
     <grpc.version>1.85.1</grpc.version>
+    <jmh.version>1.37</jmh.version>
     <rsocket.version>1.1.5</rsocket.version>
   </properties>
 

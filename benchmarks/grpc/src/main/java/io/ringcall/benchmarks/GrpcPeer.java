@@ -10,8 +10,8 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
-import io.grpc.netty.shaded.io.netty.channel.epoll.EpollIoHandler;
 import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.epoll.EpollIoHandler;
 import io.grpc.netty.shaded.io.netty.channel.epoll.EpollServerSocketChannel;
 import io.grpc.netty.shaded.io.netty.channel.epoll.EpollSocketChannel;
 import io.grpc.stub.ClientCalls;
@@ -26,13 +26,14 @@ import java.io.UncheckedIOException;
 /** grpc-java unary calls: plaintext, direct executor, no retries, fixed flow-control window. */
 public final class GrpcPeer implements Peer {
   private static final int WINDOW = 16 << 20; // Naming a window also turns off the BDP pings.
-  private static final MethodDescriptor<byte[], byte[]> ECHO =
+  public static final MethodDescriptor<byte[], byte[]> ECHO =
       MethodDescriptor.newBuilder(new Bytes(), new Bytes())
           .setType(MethodDescriptor.MethodType.UNARY)
           .setFullMethodName("p/Echo")
           .build();
 
-  private final EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory());
+  private final EventLoopGroup loop =
+      new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory());
 
   @Override
   public String serve(Setup setup) throws IOException {
@@ -60,8 +61,8 @@ public final class GrpcPeer implements Peer {
             .getPort());
   }
 
-  @Override
-  public Client connect(Setup setup, String address, Load load) {
+  /** Connects to the address that {@link #serve} returned. */
+  public ManagedChannel channel(String address) {
     ManagedChannel channel =
         NettyChannelBuilder.forAddress(Peer.loopback(address))
             .channelType(EpollSocketChannel.class)
@@ -73,6 +74,12 @@ public final class GrpcPeer implements Peer {
             .directExecutor()
             .build();
     ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, new byte[1]); // Connects.
+    return channel;
+  }
+
+  @Override
+  public Client connect(Setup setup, String address, Load load) {
+    ManagedChannel channel = channel(address);
     return new Client(
         loop,
         request ->
