@@ -1,6 +1,5 @@
 package io.ringcall.cli;
 
-import io.ringcall.DeviceFunction;
 import io.ringcall.Dialect;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
@@ -16,8 +15,6 @@ import reactor.core.publisher.Mono;
 
 /** The service at an address that the user typed. No wait here outlasts its {@code timeout}. */
 final class Remote implements AutoCloseable {
-  private static final DeviceFunction<byte[], byte[]> PROBE = BuiltIns.raw("ringcall.probe");
-
   final Device device;
   final Duration timeout;
   final boolean isPlain;
@@ -34,27 +31,20 @@ final class Remote implements AutoCloseable {
   }
 
   void awaitConnection() {
-    device.ready().timeout(timeout, unreachable()).block();
+    device.ready().timeout(timeout, Mono.error(this::unreachable)).block();
   }
 
   List<RemoteFunction> functions() {
-    return Objects.requireNonNull(device.functions().timeout(timeout, unreachable()).block());
+    return Objects.requireNonNull(
+        device.functions().timeout(timeout, Mono.error(this::unreachable)).block());
   }
 
-  /** A device gives its last connection error only as the cause of a call that it never sent. */
-  private <T> Mono<T> unreachable() {
-    return device
-        .withTimeout(Duration.ofNanos(1000))
-        .call(PROBE, new byte[0])
-        .then(Mono.<String>empty())
-        .onErrorResume(error -> Mono.justOrEmpty(error.getCause()).map(Log::describe))
-        .defaultIfEmpty("the connection is still being made")
-        .flatMap(
-            why ->
-                Mono.error(
-                    new CommandFailure(
-                        "cannot reach %s within %s (timeout): %s"
-                            .formatted(device, Values.format(timeout.toNanos()), why))));
+  private CommandFailure unreachable() {
+    String why =
+        device.stats().connectionError().map(Log::describe).orElse("it is still connecting");
+    return new CommandFailure(
+        "cannot reach %s within %s (timeout): %s"
+            .formatted(device, Values.format(timeout.toNanos()), why));
   }
 
   @Override
