@@ -142,7 +142,9 @@ class WebTest {
     CompletableFuture<Integer> call = routes.traces().hold(3).toFuture();
     gate.awaitArrivals(2);
 
-    CompletableFuture<Void> closing = CompletableFuture.runAsync(context::close);
+    // Not on the common pool, whose only thread HttpClient may need.
+    CompletableFuture<Void> closing =
+        CompletableFuture.runAsync(context::close, task -> new Thread(task).start());
     await()
         .until(() -> get("/actuator/health/liveness").handle((ok, error) -> error != null).join());
     assertThat(availability.getReadinessState()).isEqualTo(ReadinessState.REFUSING_TRAFFIC);
