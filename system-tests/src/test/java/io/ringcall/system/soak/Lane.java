@@ -128,7 +128,7 @@ final class Lane {
   }
 
   private Flux<Integer> slowCount(int from) {
-    return device.stream(COUNT, from).limitRate(4);
+    return device.stream(COUNT, from).concatMap(Mono::just, 4);
   }
 
   private Mono<Integer> hasty(int n) {
