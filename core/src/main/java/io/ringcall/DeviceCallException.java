@@ -1,5 +1,7 @@
 package io.ringcall;
 
+import io.ringcall.internal.wire.Refusal;
+import io.ringcall.internal.wire.Status;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -36,26 +38,20 @@ public final class DeviceCallException extends RuntimeException {
   private final Reason reason;
   private final int status;
   private final boolean mayHaveRun;
-  private final boolean answersCaller;
 
   private DeviceCallException(
-      Reason reason,
-      int status,
-      boolean mayHaveRun,
-      boolean answersCaller,
-      String message,
-      @Nullable Throwable cause) {
+      Reason reason, int status, boolean mayHaveRun, String message, @Nullable Throwable cause) {
     // The stack would be the event loop's, which says nothing about the call.
     super(Objects.requireNonNull(message, "message"), cause, true, false);
     this.reason = Objects.requireNonNull(reason, "reason");
     this.status = status;
     this.mayHaveRun = mayHaveRun;
-    this.answersCaller = answersCaller;
   }
 
   /**
    * Fails a handler on purpose. The caller gets {@link Reason#HANDLER_FAILED} with this status and,
-   * on the native dialect, this text.
+   * on the native dialect, this text. Any exception but this and the refusals below, the failure of
+   * a nested call included, is logged by the service, and its text stays there.
    *
    * @throws IllegalArgumentException unless {@code status} is positive
    */
@@ -66,17 +62,39 @@ public final class DeviceCallException extends RuntimeException {
               + " Ringcall's own: status="
               + status);
     }
-    return new DeviceCallException(Reason.HANDLER_FAILED, status, true, true, text, null);
+    return answer(status, text);
   }
 
-  /** Refuses a call, from a server interceptor or a handler, as {@link Reason#UNAUTHENTICATED}. */
+  /**
+   * Refuses a call as {@link Reason#UNAUTHENTICATED}, from a server interceptor or a handler. The
+   * caller is told that the call did not run, so refuse before doing any of its work.
+   */
   public static DeviceCallException unauthenticated(String text) {
-    return new DeviceCallException(Reason.UNAUTHENTICATED, 0, false, true, text, null);
+    return answer(Status.UNAUTHENTICATED, text);
   }
 
-  /** Refuses a call, from a server interceptor or a handler, as {@link Reason#DENIED}. */
+  /**
+   * Refuses a call as {@link Reason#DENIED}, from a server interceptor or a handler. The caller is
+   * told that the call did not run, so refuse before doing any of its work.
+   */
   public static DeviceCallException denied(String text) {
-    return new DeviceCallException(Reason.DENIED, 0, false, true, text, null);
+    return answer(Status.DENIED, text);
+  }
+
+  /**
+   * Refuses a call as {@link Reason#OVERLOADED}, from a server interceptor or a handler. The caller
+   * is told that the call did not run, so refuse before doing any of its work.
+   */
+  public static DeviceCallException overloaded(String text) {
+    return answer(Status.OVERLOADED, text);
+  }
+
+  /**
+   * Refuses a call as {@link Reason#BAD_ARGUMENTS}, from a server interceptor or a handler. The
+   * caller is told that the call did not run, so refuse before doing any of its work.
+   */
+  public static DeviceCallException badArguments(String text) {
+    return answer(Status.BAD_ARGUMENTS, text);
   }
 
   /** Makes a local failure, with status 0, as a caller would see it. Meant for mocks. */
@@ -87,7 +105,7 @@ public final class DeviceCallException extends RuntimeException {
   /** Makes any failure as a caller would see it. Meant for mocks. */
   public static DeviceCallException of(
       Reason reason, int status, boolean mayHaveRun, String message, @Nullable Throwable cause) {
-    return new DeviceCallException(reason, status, mayHaveRun, false, message, cause);
+    return new DeviceCallException(reason, status, mayHaveRun, message, cause);
   }
 
   /** Why the call failed. */
@@ -108,12 +126,9 @@ public final class DeviceCallException extends RuntimeException {
     return mayHaveRun;
   }
 
-  /**
-   * Whether this came from {@link #withStatus}, {@link #unauthenticated} or {@link #denied}. A
-   * service passes only those on to its caller: any other exception, the failure of a nested call
-   * included, is logged and arrives as {@link Reason#HANDLER_FAILED} without its text.
-   */
-  public boolean answersCaller() {
-    return answersCaller;
+  // The cause marks it as meant for the caller, which the failure of a nested call is not.
+  private static DeviceCallException answer(int status, String text) {
+    return new DeviceCallException(
+        Status.reason(status), status, Status.mayHaveRun(status), text, new Refusal(status, text));
   }
 }

@@ -9,17 +9,14 @@ interface Connection {
   /** The slots that are leased, or could be now. */
   int capacity();
 
-  /** The calls that it would take now. */
-  int freeSlots();
-
-  /** The streams that it would take now. */
-  int freeStreams();
+  /** How many exchanges like this one it would take now. */
+  int roomFor(Exchange<?, ?> exchange);
 
   /**
    * Sends the exchange, or fails it.
    *
-   * @return false, with nothing done, if the link turned out to be full; {@link #freeSlots} is then
-   *     0 until the dispatcher hears that there is room
+   * @return false, with nothing sent, if there turned out to be no room; {@link #roomFor} is then 0
+   *     until the dispatcher is asked to serve its waiters
    */
   boolean send(Exchange<?, ?> exchange, long nowNanos);
 
@@ -28,6 +25,11 @@ interface Connection {
 
   /** Frees an answered exchange's slot, which goes to the oldest waiter at once. */
   void release(Exchange<?, ?> exchange);
+
+  /** A slot is still unanswered long after its deadline. The exchange must leave it. */
+  default void onUnanswered(Exchange<?, ?> exchange, Throwable cause) {
+    close(cause);
+  }
 
   /** Takes nothing new, and closes when what it has is answered. */
   void drain();

@@ -37,7 +37,7 @@ public final class Device implements AutoCloseable {
   private final Dispatcher dispatcher;
   private final Route route;
   private final Map<String, Route> routesByFunction;
-  private final Interceptors interceptors;
+  private final List<DeviceInterceptor> interceptors;
   private final Proxies proxies;
   private final @Nullable Scheduler emitOn;
   private final boolean view;
@@ -48,7 +48,7 @@ public final class Device implements AutoCloseable {
     this.routesByFunction = new HashMap<>();
     builder.timeouts.forEach(
         (name, nanos) -> routesByFunction.put(name, new Route(dispatcher, nanos)));
-    this.interceptors = new Interceptors(List.copyOf(builder.interceptors));
+    this.interceptors = List.copyOf(builder.interceptors);
     this.proxies = new Proxies(builder.codecs);
     this.emitOn = builder.emitOn;
     this.view = false;
@@ -132,8 +132,12 @@ public final class Device implements AutoCloseable {
     Flux<R> items =
         interceptors.isEmpty()
             ? StreamFlux.of(via, function, argument)
-            : interceptors.around(
-                via, function.name(), true, tagged -> StreamFlux.of(tagged, function, argument));
+            : Interception.around(
+                interceptors,
+                via,
+                function.name(),
+                true,
+                tagged -> StreamFlux.of(tagged, function, argument));
     return emitOn == null ? items : items.publishOn(emitOn, Builder.ITEMS_AHEAD);
   }
 
@@ -212,8 +216,12 @@ public final class Device implements AutoCloseable {
     if (interceptors.isEmpty()) {
       return CallMono.of(via, function, argument);
     }
-    return interceptors
-        .<R>around(via, function.name(), false, tagged -> CallMono.of(tagged, function, argument))
+    return Interception.<R>around(
+            interceptors,
+            via,
+            function.name(),
+            false,
+            tagged -> CallMono.of(tagged, function, argument))
         .singleOrEmpty();
   }
 

@@ -16,7 +16,9 @@ import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.payload.Payloads;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class Dispatcher {
   final Closing closing = new Closing();
 
   private final DeadlineQueue<Exchange<?, ?>> waitingCalls;
+  private final DeadlineQueue<Exchange<?, ?>> waitingBulky;
   private final DeadlineQueue<Exchange<?, ?>> waitingStreams;
   private final Alarm graceOver;
   private final Set<String> reportedFunctions = new HashSet<>(0);
@@ -54,6 +57,7 @@ final class Dispatcher {
             settings.get(Option.MAX_WAITING),
             settings.scheme().toString());
     this.waitingCalls = new DeadlineQueue<>(loop, this::onWaitedTooLong);
+    this.waitingBulky = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.waitingStreams = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.graceOver = loop.newAlarm(this::stop);
     this.replicas = new Replicas(this, transport, hosts);
@@ -65,12 +69,12 @@ final class Dispatcher {
     long now = loop.nanoTime();
     setDeadline(exchange, now, inline);
     if (refusingCalls) {
-      exchange.fail(closedFailure(exchange));
+      exchange.refuse(closedFailure(exchange));
     } else if (!counters.admit(exchange)) {
       String problem =
           "no slot is free, and %d calls already wait (max-waiting)%s"
               .formatted(settings.get(Option.MAX_WAITING), replicas.whyUnreachable());
-      exchange.fail(name, Reason.OVERLOADED, false, problem);
+      exchange.refuse(exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null));
     } else if (inline) {
       start(exchange, now);
     } else if (!loop.post(exchange)) {
@@ -80,12 +84,17 @@ final class Dispatcher {
   }
 
   private static void setDeadline(Exchange<?, ?> exchange, long now, boolean inLoop) {
+    long own = exchange.route.timeoutNanos() - exchange.route.spentNanos();
     long inherited = HandlerContext.nanosLeft(exchange.subscriber().currentContext());
     if (inherited == HandlerContext.NO_DEADLINE && !inLoop) {
       inherited = HandlerContext.nanosLeft(HandlerContext.ofThread());
     }
-    exchange.deadlineInherited = inherited < exchange.route.timeoutNanos();
-    exchange.deadlineNanos = now + Math.min(inherited, exchange.route.timeoutNanos());
+    if (Payloads.isFireAndForget(exchange.function)) {
+      // It is meant to outlast the handler that makes it.
+      inherited = HandlerContext.NO_DEADLINE;
+    }
+    exchange.deadlineInherited = inherited < own;
+    exchange.deadlineNanos = now + Math.min(inherited, own);
   }
 
   void start(Exchange<?, ?> exchange) {
@@ -93,21 +102,22 @@ final class Dispatcher {
   }
 
   private void start(Exchange<?, ?> exchange, long now) {
-    DeadlineQueue<Exchange<?, ?>> waiting = queueOf(exchange);
     if (stopped) {
       failUnsent(exchange, closedFailure(exchange));
       return;
     }
-    if (sending || !waiting.isEmpty() || !sendGuarded(exchange, now)) {
-      waiting.add(exchange);
+    if (sending || !queueOf(exchange).isEmpty() || !sendGuarded(exchange, now)) {
+      queueOf(exchange).add(exchange);
     }
     serveWaiters();
   }
 
   /** Sends as many waiting exchanges as there is room for, the oldest first. */
   void serveWaiters() {
-    if (!sending && !(waitingCalls.isEmpty() && waitingStreams.isEmpty())) {
-      while (serveOldest(waitingStreams) || serveOldest(waitingCalls)) {
+    if (!sending && waitingCalls.size() + waitingBulky.size() + waitingStreams.size() > 0) {
+      while (serveOldest(waitingStreams)
+          || serveOldest(waitingBulky)
+          || serveOldest(waitingCalls)) {
         // The condition does the work.
       }
     }
@@ -115,11 +125,16 @@ final class Dispatcher {
 
   private boolean serveOldest(DeadlineQueue<Exchange<?, ?>> waiting) {
     Exchange<?, ?> oldest = waiting.first();
-    if (oldest == null || !(oldest.isStream() || replicas.hasFreeSlot() || replicas.isRefused())) {
+    if (oldest == null
+        || !(oldest.isStream() || replicas.hasRoomFor(oldest) || replicas.isRefused())) {
       return false;
     }
     waiting.remove(oldest);
     if (sendGuarded(oldest, loop.nanoTime())) {
+      return true;
+    }
+    if (queueOf(oldest) != waiting) {
+      queueOf(oldest).add(oldest);
       return true;
     }
     waiting.addBefore(oldest, waiting.first());
@@ -146,7 +161,7 @@ final class Dispatcher {
       failUnsent(exchange, neverSent(exchange));
       return true;
     }
-    for (Connection best; (best = replicas.roomiest(exchange.isStream())) != null; ) {
+    for (Connection best; (best = replicas.roomiest(exchange)) != null; ) {
       if (best.send(exchange, now)) {
         return true;
       }
@@ -180,7 +195,7 @@ final class Dispatcher {
 
   void failUnsent(Exchange<?, ?> exchange, DeviceCallException error) {
     retire(exchange);
-    exchange.fail(error);
+    exchange.refuse(error);
   }
 
   void onCancelled(Exchange<?, ?> exchange) {
@@ -215,14 +230,17 @@ final class Dispatcher {
 
   private void onWaitedTooLong(Exchange<?, ?> exchange) {
     queueOf(exchange).remove(exchange);
-    failUnsent(exchange, neverSent(exchange));
+    retire(exchange);
+    exchange.fail(neverSent(exchange));
   }
 
   private DeviceCallException neverSent(Exchange<?, ?> exchange) {
     String why =
-        replicas.isConnected()
-            ? "; it waited for one of " + counters.slots() + " slots (slots)"
-            : replicas.whyUnreachable();
+        !replicas.isConnected()
+            ? replicas.whyUnreachable()
+            : exchange.bulky
+                ? "; it waited behind other large messages (the service's message-budget)"
+                : "; it waited for one of " + counters.slots() + " slots (slots)";
     String problem = "never sent " + within(exchange) + why;
     return exchange.failure(name, Reason.TIMEOUT, 0, false, problem, replicas.lastError());
   }
@@ -272,8 +290,13 @@ final class Dispatcher {
     stopped = true;
     liveLinks++;
     graceOver.cancel();
-    waitingCalls.clear().forEach(call -> failUnsent(call, closedFailure(call)));
-    waitingStreams.clear().forEach(stream -> failUnsent(stream, closedFailure(stream)));
+    for (DeadlineQueue<Exchange<?, ?>> waiting :
+        List.of(waitingBulky, waitingCalls, waitingStreams)) {
+      for (Exchange<?, ?> exchange : waiting.clear()) {
+        retire(exchange);
+        exchange.fail(closedFailure(exchange));
+      }
+    }
     replicas.close();
     onLinkGone();
   }
@@ -299,6 +322,6 @@ final class Dispatcher {
   }
 
   private DeadlineQueue<Exchange<?, ?>> queueOf(Exchange<?, ?> exchange) {
-    return exchange.isStream() ? waitingStreams : waitingCalls;
+    return exchange.isStream() ? waitingStreams : exchange.bulky ? waitingBulky : waitingCalls;
   }
 }

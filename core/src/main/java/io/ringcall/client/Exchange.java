@@ -5,6 +5,7 @@ import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.Activity;
+import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Timed;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
@@ -50,6 +51,9 @@ abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
 
   /** A closing service turned it away, so it waits again, ahead of newer calls. */
   boolean turnedAway;
+
+  /** Its arguments proved large while a connection held too many such, so it waits apart. */
+  boolean bulky;
 
   Exchange(
       Route route, DeviceFunction<A, R> function, A argument, CoreSubscriber<? super R> actual) {
@@ -153,6 +157,17 @@ abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
 
   final boolean fail(DeviceCallException error) {
     return end(null, error);
+  }
+
+  /**
+   * Fails an exchange that was refused on the spot. On the loop that is a command of its own, so
+   * that a subscriber that tries again for ever cannot keep the loop from turning.
+   */
+  final void refuse(DeviceCallException error) {
+    EventLoop loop = route.dispatcher().loop;
+    if (!loop.inLoop() || !loop.post(() -> fail(error))) {
+      fail(error);
+    }
   }
 
   /** Emits the value, if there is one, and completes. */

@@ -71,7 +71,8 @@ final class Leases {
       // A stream's deadline bounds only its wait to be opened.
       inFlight.postpone(exchange, now + Values.MAX_DURATION.toNanos());
     } else if (exchange.overdue) {
-      connection.close(
+      connection.onUnanswered(
+          exchange,
           new IOException(
               "%s was still unanswered %s (liveness) after its deadline%s"
                   .formatted(

@@ -21,9 +21,7 @@ import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;
 import io.ringcall.internal.wire.Welcome;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A caller of the native dialect: replies in any order, cancel, streams and large messages. */
@@ -34,8 +32,7 @@ final class NativeConnection extends NativeEnd implements Connection {
   private final SlotReader reader = new SlotReader();
   private final LargeReplies largeReplies = new LargeReplies(this::onMessage);
 
-  /** Kept until answered, as the service may ask for the pieces again. */
-  private final Map<Integer, LargeMessage> largeRequests = new HashMap<>(0);
+  private final LargeRequests largeRequests = new LargeRequests(outbox);
 
   private Terms terms = wanted;
   private FunctionTable table = new FunctionTable(List.of());
@@ -61,13 +58,13 @@ final class NativeConnection extends NativeEnd implements Connection {
   }
 
   @Override
-  public int freeSlots() {
-    return draining || outbox.isFull() ? 0 : slots.free();
-  }
-
-  @Override
-  public int freeStreams() {
-    return draining ? 0 : streams.free();
+  public int roomFor(Exchange<?, ?> exchange) {
+    if (exchange.isStream()) {
+      return draining ? 0 : streams.free();
+    }
+    return draining || outbox.isFull() || (exchange.bulky && largeRequests.isFull())
+        ? 0
+        : slots.free();
   }
 
   @Override
@@ -79,6 +76,9 @@ final class NativeConnection extends NativeEnd implements Connection {
       return true;
     }
     int limit = terms.maxMessage();
+    if (largeRequests.isFull() && !exchange.isStream()) {
+      limit = Math.min(limit, Math.max(NativeFrame.EAGER_LIMIT, terms.slotSize()));
+    }
     SlotWriter payload = exchange.isStream() ? outbox.open(limit) : outbox.tryOpen(limit);
     if (payload == null) {
       return false;
@@ -88,13 +88,16 @@ final class NativeConnection extends NativeEnd implements Connection {
       failure = exchange.encode(payload, this);
       if (failure == null) {
         commit(exchange, payload, nowNanos);
+      } else if (payload.exceeded() && payload.length() <= terms.maxMessage()) {
+        exchange.bulky = true;
+        return false;
       }
     } finally {
       payload.close();
     }
     if (failure != null) {
       dispatcher.failUnsent(exchange, failure);
-    } else if (largeRequests.isEmpty() || !largeRequests.containsKey(exchange.id)) {
+    } else if (!largeRequests.has(exchange.id)) {
       // A large fire-and-forget call is not sent yet: its reply completes it.
       exchange.onSent();
     }
@@ -122,16 +125,13 @@ final class NativeConnection extends NativeEnd implements Connection {
     LargeMessage large = outbox.send(payload, kind, id, exchange.function.id(), extra);
     leases.add(exchange, id);
     if (large != null) {
-      largeRequests.put(id, large);
-      if (large.length() - metadata.length <= NativeFrame.EAGER_LIMIT) {
-        outbox.queue(large);
-      }
+      largeRequests.add(id, large, large.length() - metadata.length);
     }
   }
 
   @Override
   public void cancel(Exchange<?, ?> exchange) {
-    withdrawRequest(exchange.id);
+    largeRequests.remove(exchange.id);
     outbox.signal(NativeFrame.CANCEL, exchange.id, 0, 0);
   }
 
@@ -154,7 +154,7 @@ final class NativeConnection extends NativeEnd implements Connection {
         }
       }
       case NativeFrame.PIECE -> largeReplies.onPiece(id, code, buffer, body, bodyLength);
-      case NativeFrame.PROCEED -> onProceed(id);
+      case NativeFrame.PROCEED -> largeRequests.proceed(id);
       case NativeFrame.PING -> {}
       case NativeFrame.GOODBYE -> onGoodbye();
       case NativeFrame.REJECT -> end(Rejection.read(buffer, frame, HEADER_LENGTH + bodyLength));
@@ -178,7 +178,7 @@ final class NativeConnection extends NativeEnd implements Connection {
     } else if (type == NativeFrame.WELCOME) {
       onWelcome(Welcome.read(Body.copy(buffer, body, length)));
     } else if (streams.find(id) instanceof Stream<?, ?> stream) {
-      withdrawRequest(id);
+      largeRequests.remove(id);
       stream.onItem(this, terms.streamWindow(), buffer, body, length);
     } else {
       dispatcher.counters.countStaleReply();
@@ -214,13 +214,6 @@ final class NativeConnection extends NativeEnd implements Connection {
     replica.onOpen(this);
   }
 
-  private void onProceed(int id) {
-    LargeMessage request = largeRequests.get(id);
-    if (request != null) {
-      outbox.queue(request);
-    }
-  }
-
   private void onGoodbye() {
     outbox.signal(NativeFrame.GOODBYE, 0, 0, 0);
     draining = true;
@@ -236,16 +229,9 @@ final class NativeConnection extends NativeEnd implements Connection {
   }
 
   private void vacate(Exchange<?, ?> exchange) {
-    withdrawRequest(exchange.id);
+    largeRequests.remove(exchange.id);
     tableOf(exchange).release(exchange.id);
     leases.remove(exchange);
-  }
-
-  private void withdrawRequest(int id) {
-    LargeMessage request = largeRequests.isEmpty() ? null : largeRequests.remove(id);
-    if (request != null) {
-      outbox.withdraw(request);
-    }
   }
 
   private SlotTable tableOf(Exchange<?, ?> exchange) {
@@ -272,7 +258,7 @@ final class NativeConnection extends NativeEnd implements Connection {
   @Override
   protected void onEnded(@Nullable Throwable cause) {
     draining = true;
-    largeRequests.clear();
+
     List<Exchange<?, ?>> lost = leases.clear();
     replica.onEnded(this, cause, true);
     leases.fail(lost, cause);
@@ -285,7 +271,7 @@ final class NativeConnection extends NativeEnd implements Connection {
 
   @Override
   public void onUnsentBytes(long change) {
-    // Bounded by the calls in flight, whose arguments the user holds anyway.
+    // Large requests bound themselves, and the rest is a few small frames for each slot.
   }
 
   @Override

@@ -37,7 +37,9 @@ final class PlainConnection implements Connection, LinkHandler {
 
   private final int idBeforeFirst;
   private int lastId;
+  private int writtenOffId;
   private boolean everAnswered;
+  private boolean mayWriteOffASlot;
   private boolean draining;
   private boolean closed;
 
@@ -69,13 +71,8 @@ final class PlainConnection implements Connection, LinkHandler {
   }
 
   @Override
-  public int freeSlots() {
-    return draining || frames.isFull() ? 0 : slots - leases.size();
-  }
-
-  @Override
-  public int freeStreams() {
-    return 0;
+  public int roomFor(Exchange<?, ?> exchange) {
+    return draining || frames.isFull() || exchange.isStream() ? 0 : slots - leases.size();
   }
 
   @Override
@@ -123,6 +120,7 @@ final class PlainConnection implements Connection, LinkHandler {
     }
     if (call != null) {
       everAnswered = true;
+      mayWriteOffASlot = scheme.isUnreliable();
       failThoseBefore(call);
       deliver(call, buffer, offset, length - HEADER_LENGTH);
     } else if (id != PlainFrame.FILLER_ID) {
@@ -140,6 +138,18 @@ final class PlainConnection implements Connection, LinkHandler {
     leases.remove(call);
     dispatcher.onReleased(call, draining);
     closeIfDrained();
+  }
+
+  // One lost frame must not cost the session: CUDA-Q's service takes one caller in its life.
+  @Override
+  public void onUnanswered(Exchange<?, ?> call, Throwable cause) {
+    if (mayWriteOffASlot) {
+      mayWriteOffASlot = false;
+      writtenOffId = call.id;
+      release(call);
+    } else {
+      close(cause);
+    }
   }
 
   @Override
@@ -240,7 +250,8 @@ final class PlainConnection implements Connection, LinkHandler {
 
   private void onUnmatched(int id) {
     dispatcher.counters.countStaleReply();
-    boolean sentHere = Integer.compareUnsigned(lastId - id, lastId - idBeforeFirst) < 0;
+    boolean sentHere =
+        id != writtenOffId && Integer.compareUnsigned(lastId - id, lastId - idBeforeFirst) < 0;
     if (scheme == Scheme.CPU_ROCE && sentHere) {
       // Every further request would make it run another old one.
       close(

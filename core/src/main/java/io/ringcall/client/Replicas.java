@@ -77,7 +77,7 @@ final class Replicas {
   }
 
   /** The connection with the most room, taking equals in turn; null if none has any. */
-  @Nullable Connection roomiest(boolean forStream) {
+  @Nullable Connection roomiest(Exchange<?, ?> exchange) {
     int count = open.size();
     Connection best = null;
     int mostRoom = 0;
@@ -85,7 +85,7 @@ final class Replicas {
     for (int i = 0; i < count; i++) {
       at = at + 1 < count ? at + 1 : 0;
       Connection connection = open.get(at);
-      int room = forStream ? connection.freeStreams() : connection.freeSlots();
+      int room = connection.roomFor(exchange);
       if (room > mostRoom) {
         best = connection;
         mostRoom = room;
@@ -95,9 +95,9 @@ final class Replicas {
     return best;
   }
 
-  boolean hasFreeSlot() {
+  boolean hasRoomFor(Exchange<?, ?> exchange) {
     for (int i = 0; i < open.size(); i++) {
-      if (open.get(i).freeSlots() > 0) {
+      if (open.get(i).roomFor(exchange) > 0) {
         return true;
       }
     }

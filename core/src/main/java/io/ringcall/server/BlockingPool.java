@@ -10,7 +10,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -43,13 +42,20 @@ final class BlockingPool {
     executor.allowCoreThreadTimeOut(true);
   }
 
-  /** Calls and subscribes to the handler on a thread of the pool, holding {@code claim} so long. */
-  <R> Mono<R> run(Supplier<Publisher<? extends R>> handler, Budget.@Nullable Claim claim) {
+  /** Whatever must last as long as the work, which may be longer than its call. Any thread. */
+  interface Holder {
+    void onWorkQueued();
+
+    void onWorkOver();
+  }
+
+  /** Calls and subscribes to the handler on a thread of the pool. */
+  <R> Mono<R> run(Supplier<Publisher<? extends R>> handler, Holder holder) {
     return Mono.create(
         sink -> {
           int limit = threads + queueLength;
           if (placesTaken.getAndUpdate(taken -> Math.min(taken + 1, limit)) < limit) {
-            new Work<>(handler, claim, sink).submit();
+            new Work<>(handler, holder, sink).submit();
           } else {
             sink.error(
                 new Refusal(
@@ -74,22 +80,20 @@ final class BlockingPool {
 
   private final class Work<R> implements Runnable {
     private final Supplier<Publisher<? extends R>> handler;
-    private final Budget.@Nullable Claim claim;
+    private final Holder holder;
     private final MonoSink<R> sink;
     private final Disposable.Swap subscription = Disposables.swap();
     private final AtomicBoolean taken = new AtomicBoolean();
     private final AtomicBoolean left = new AtomicBoolean();
 
-    Work(Supplier<Publisher<? extends R>> handler, Budget.@Nullable Claim claim, MonoSink<R> sink) {
+    Work(Supplier<Publisher<? extends R>> handler, Holder holder, MonoSink<R> sink) {
       this.handler = handler;
-      this.claim = claim;
+      this.holder = holder;
       this.sink = sink;
     }
 
     void submit() {
-      if (claim != null) {
-        claim.retain();
-      }
+      holder.onWorkQueued();
       sink.onCancel(this::cancel);
       try {
         executor.execute(this);
@@ -135,9 +139,7 @@ final class BlockingPool {
     private void leave() {
       if (left.compareAndSet(false, true)) {
         placesTaken.decrementAndGet();
-        if (claim != null) {
-          claim.release();
-        }
+        holder.onWorkOver();
       }
     }
   }

@@ -5,6 +5,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A server's memory for large arguments. A message takes its whole size before any of it is
@@ -15,6 +16,7 @@ final class Budget {
   private final long limit;
   private final Set<Claim> waiting = new LinkedHashSet<>();
   private long used;
+  private long claimedByStreams;
 
   Budget(long limit) {
     this.limit = limit;
@@ -24,9 +26,17 @@ final class Budget {
     return used;
   }
 
-  /** {@code onGranted} runs later, on any thread, and only if the claim had to wait. */
-  synchronized Claim claim(long bytes, Runnable onGranted) {
-    Claim claim = new Claim(Math.min(bytes, limit), onGranted);
+  /**
+   * Claims memory. {@code onGranted} runs later, on any thread, and only if the claim had to wait.
+   *
+   * @return null for a stream that would bring those of streams, which need never end, past half
+   */
+  synchronized @Nullable Claim claim(long bytes, boolean forStream, Runnable onGranted) {
+    if (forStream && claimedByStreams > 0 && claimedByStreams + bytes > limit / 2) {
+      return null;
+    }
+    Claim claim = new Claim(Math.min(bytes, limit), forStream, onGranted);
+    claimedByStreams += forStream ? claim.bytes : 0;
     if (waiting.isEmpty() && used + claim.bytes <= limit) {
       used += claim.bytes;
       claim.immediate = true;
@@ -40,6 +50,7 @@ final class Budget {
     if (claim.holders == 0 || --claim.holders > 0) {
       return List.of();
     }
+    claimedByStreams -= claim.forStream ? claim.bytes : 0;
     if (!waiting.remove(claim)) {
       used -= claim.bytes;
     }
@@ -59,11 +70,13 @@ final class Budget {
   /** One message's share, granted or waiting. Each holder releases it once. */
   final class Claim {
     private final long bytes;
+    private final boolean forStream;
     private final Runnable onGranted;
     private int holders = 1;
     private boolean immediate;
 
-    private Claim(long bytes, Runnable onGranted) {
+    private Claim(long bytes, boolean forStream, Runnable onGranted) {
+      this.forStream = forStream;
       this.bytes = bytes;
       this.onGranted = onGranted;
     }

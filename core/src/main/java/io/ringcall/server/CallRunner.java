@@ -13,6 +13,7 @@ import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,9 @@ final class CallRunner {
   private final Runnable onIdle;
   private final DeadlineQueue<ServedCall> unanswered;
   private final SlotReader reader = new SlotReader();
+  private final AtomicInteger blockingWork = new AtomicInteger();
   private Service service = Service.EMPTY;
+  private boolean abandoned;
 
   CallRunner(Place place, Caller caller, Runnable onIdle) {
     this.loop = place.loop();
@@ -51,8 +54,21 @@ final class CallRunner {
     }
   }
 
+  /** Blocking work counts until it returns, also after its call was cancelled. */
   boolean isIdle() {
-    return unanswered.isEmpty();
+    return unanswered.isEmpty() && (abandoned || blockingWork.get() == 0);
+  }
+
+  /** Any thread. */
+  void onWorkQueued() {
+    blockingWork.incrementAndGet();
+  }
+
+  /** Any thread. */
+  void onWorkOver() {
+    if (blockingWork.decrementAndGet() == 0) {
+      loop.post(this::afterCall);
+    }
   }
 
   void start(Request request, Ticket ticket) {
@@ -182,7 +198,7 @@ final class CallRunner {
   }
 
   void afterCall() {
-    if (unanswered.isEmpty()) {
+    if (isIdle()) {
       onIdle.run();
     }
   }
@@ -197,7 +213,9 @@ final class CallRunner {
 
   /** The server is closing. Calls that never started may go to another. */
   void abortAll() {
+    abandoned = true;
     abortIf(call -> true);
+    afterCall();
   }
 
   void onCallerGone() {
@@ -235,17 +253,9 @@ final class CallRunner {
 
   /** Only what a handler meant for its caller leaves this process. */
   private static Refusal refusalFor(String what, Throwable error) {
-    if (error instanceof Refusal refusal) {
-      return refusal;
-    }
-    if (error instanceof DeviceCallException meant && meant.answersCaller()) {
-      int status =
-          switch (meant.reason()) {
-            case UNAUTHENTICATED -> Status.UNAUTHENTICATED;
-            case DENIED -> Status.DENIED;
-            default -> meant.status();
-          };
-      return new Refusal(status, Objects.requireNonNullElse(meant.getMessage(), ""));
+    Refusal meant = Refusal.in(error);
+    if (meant != null) {
+      return meant;
     }
     Log.error(what + " failed", error);
     return new Refusal(Status.HANDLER_FAILED, "the handler failed; the service's log says why");

@@ -17,7 +17,7 @@ import reactor.util.context.Context;
 
 /** A call that subscribes to its handler's publisher. The signals may come on any thread. */
 abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
-    implements CoreSubscriber<R> {
+    implements CoreSubscriber<R>, BlockingPool.Holder {
   @SuppressWarnings("rawtypes") // A class literal has no type arguments.
   private static final AtomicReferenceFieldUpdater<HandlerCall, Subscription> UPSTREAM =
       AtomicReferenceFieldUpdater.newUpdater(HandlerCall.class, Subscription.class, "upstream");
@@ -75,7 +75,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
       }
     }
     return handler.kind() == Kind.BLOCKING
-        ? runner.resources.blockingPool.run(() -> handler.apply(argument), claim)
+        ? runner.resources.blockingPool.run(() -> handler.apply(argument), this)
         : handler.apply(argument);
   }
 
@@ -89,7 +89,8 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
                   isStream(),
                   runner.caller,
                   metadata,
-                  () -> deadlineNanos - runner.loop.nanoTime())
+                  () -> deadlineNanos - runner.loop.nanoTime(),
+                  () -> upstream == Operators.cancelledSubscription())
               .toContext();
       context = made;
     }
@@ -101,6 +102,20 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     if (Operators.setOnce(UPSTREAM, this, subscription)) {
       onSubscribed(subscription);
     }
+  }
+
+  @Override
+  public final void onWorkQueued() {
+    runner.onWorkQueued();
+    if (claim != null) {
+      claim.retain();
+    }
+  }
+
+  @Override
+  public final void onWorkOver() {
+    releaseClaim();
+    runner.onWorkOver();
   }
 
   @Override

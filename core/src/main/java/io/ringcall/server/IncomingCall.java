@@ -4,12 +4,13 @@ import io.ringcall.internal.HandlerContext;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
 /**
- * The call that a handler or an interceptor is serving. Immutable.
+ * The call that a handler or an interceptor is serving. Thread-safe.
  *
  * <pre>{@code
  * Mono.deferContextual(context -> Mono.just(IncomingCall.from(context).caller().address()))
@@ -21,18 +22,21 @@ public final class IncomingCall {
   private final Caller caller;
   private final Map<String, String> metadata;
   private final LongSupplier nanosLeft;
+  private final BooleanSupplier cancelled;
 
   IncomingCall(
       String function,
       boolean stream,
       Caller caller,
       Map<String, String> metadata,
-      LongSupplier nanosLeft) {
+      LongSupplier nanosLeft,
+      BooleanSupplier cancelled) {
     this.function = function;
     this.stream = stream;
     this.caller = caller;
     this.metadata = metadata;
     this.nanosLeft = nanosLeft;
+    this.cancelled = cancelled;
   }
 
   /**
@@ -87,6 +91,14 @@ public final class IncomingCall {
     return stream
         ? Optional.empty()
         : Optional.of(Duration.ofNanos(Math.max(0, nanosLeft.getAsLong())));
+  }
+
+  /**
+   * Whether nobody wants the result any more: the caller cancelled or went away, the deadline
+   * passed, or the server closed. Blocking work, which is never interrupted, may look at this.
+   */
+  public boolean isCancelled() {
+    return cancelled.getAsBoolean();
   }
 
   Context toContext() {

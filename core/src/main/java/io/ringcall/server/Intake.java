@@ -147,9 +147,18 @@ final class Intake {
     }
 
     void claim(int length, boolean alreadyOnItsWay) {
-      arrivingBytes += length;
       Budget.Claim claim =
-          resources.largeArguments.claim(length, () -> runner.loop.post(() -> onGranted(true)));
+          resources.largeArguments.claim(
+              length, isStream(), () -> runner.loop.post(() -> onGranted(true)));
+      if (claim == null) {
+        String text =
+            "with these "
+                + length
+                + " bytes, the arguments of open streams would hold over half of the service's message-budget";
+        runner.abort(this, Status.OVERLOADED, text);
+        return;
+      }
+      arrivingBytes += length;
       request.claim = claim;
       if (claim.wasGrantedAtOnce()) {
         onGranted(!alreadyOnItsWay);

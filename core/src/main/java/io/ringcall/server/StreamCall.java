@@ -51,7 +51,12 @@ final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> 
 
   @Override
   void onSubscribed(Subscription subscription) {
-    wake();
+    // A hot source may emit as soon as this returns, and must find the demand there.
+    if (runner.loop.inLoop() && !slot.isEncoding()) {
+      drain();
+    } else {
+      wake();
+    }
   }
 
   @Override

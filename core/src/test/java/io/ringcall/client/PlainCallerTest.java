@@ -2,6 +2,7 @@ package io.ringcall.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.contract.Ends;
 import io.ringcall.internal.link.LinkProbe;
@@ -10,6 +11,7 @@ import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.PlainFrame;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -48,6 +50,26 @@ class PlainCallerTest extends Ends {
     expectFailure(Mono.fromFuture(calls.get(1)), Reason.UNAVAILABLE, true, "lost");
     assertThat(calls.get(2).join()).isEqualTo(30);
     assertThat(device.stats().staleReplies()).isZero();
+  }
+
+  @Test
+  void oneSlotThatStaysUnansweredIsWrittenOffAndASecondResetsTheConnection() throws Exception {
+    device = ready(deviceAt(served.address().toString(), "slots=1&liveness=10ms"));
+    CompletableFuture<Integer> first = call(1).get(0);
+    reply(ids(1).get(0), 0, 4, 1);
+    assertThat(first.join()).isEqualTo(1);
+    Mono<Integer> lost = device.withTimeout(Duration.ofMillis(20)).call(SAME, 0);
+
+    for (int reconnections = 0; reconnections < 2; reconnections++) {
+      until(
+          () ->
+              lost.hasElement()
+                  .onErrorResume(DeviceCallException.class, e -> Mono.just(e.mayHaveRun()))
+                  .block());
+      until(() -> device.stats().freeSlots() == 1);
+      device.ready().block(PATIENCE);
+      assertThat(device.stats().reconnections()).isEqualTo(reconnections);
+    }
   }
 
   @Test

@@ -43,11 +43,13 @@ record ServerObserver(ObservationRegistry registry) implements ServerInterceptor
 
   /** The reason that the caller will see. */
   private static Reason reasonOf(Throwable error, IncomingCall call) {
-    if (error instanceof Refusal refusal) {
+    Refusal refusal = Refusal.in(error);
+    if (refusal != null) {
       return Status.reason(refusal.status);
     }
     if (error instanceof DeviceCallException failure
-        && (failure.answersCaller() || (failure.reason() == Reason.TIMEOUT && isLate(call)))) {
+        && failure.reason() == Reason.TIMEOUT
+        && isLate(call)) {
       return failure.reason();
     }
     return Reason.HANDLER_FAILED;

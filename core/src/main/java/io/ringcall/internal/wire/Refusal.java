@@ -1,6 +1,9 @@
 package io.ringcall.internal.wire;
 
-/** Ends a call with one of Ringcall's own statuses, and a text that the caller may read. */
+import io.ringcall.DeviceCallException;
+import org.jspecify.annotations.Nullable;
+
+/** Ends a call with a status, and a text that the caller may read. */
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
@@ -11,5 +14,11 @@ public final class Refusal extends RuntimeException {
     super(text, null, false, false);
     this.status = status;
     this.text = text;
+  }
+
+  /** What a handler or an interceptor meant for its caller, or null for any other failure. */
+  public static @Nullable Refusal in(Throwable error) {
+    Throwable meant = error instanceof DeviceCallException ? error.getCause() : error;
+    return meant instanceof Refusal refusal ? refusal : null;
   }
 }

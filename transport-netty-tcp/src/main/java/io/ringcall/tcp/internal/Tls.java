@@ -54,6 +54,12 @@ final class Tls {
       }
       return new Tls(settings, null);
     }
+    if (settings.isServer()
+        && settings.get(Option.TLS_CLIENT_AUTH) != ClientAuth.NONE
+        && settings.find(Option.TLS_TRUST).isEmpty()) {
+      throw new IllegalArgumentException(
+          "option tls-client-auth needs tls-trust, or a certificate from any public authority would get in");
+    }
     PemFiles files = FILES.get(settings);
     if (files == null) {
       files = new PemFiles(settings);

@@ -1,6 +1,7 @@
 package io.ringcall.tcp.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.Options;
@@ -110,6 +111,13 @@ class EndToEndTest extends Ends {
 
   private String serveTrustedCallers() {
     return serve("tls", serviceKeys + trust + "&tls-client-auth=required");
+  }
+
+  @Test
+  void refusesToAskForCertificatesWithoutSayingWhomToTrust() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> serve("tls", "tls-cert=a.pem&tls-key=a.key&tls-client-auth=required"))
+        .withMessageContaining("needs tls-trust");
   }
 
   private String serve(String scheme, String options) {

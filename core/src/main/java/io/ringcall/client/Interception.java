@@ -1,0 +1,124 @@
+package io.ringcall.client;
+
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Values;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.wire.Metadata;
+import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Refusal;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscriber;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+
+/**
+ * One subscription's way through a device's interceptors, the first outermost. The timeout covers
+ * it, with a timer only where an interceptor does not pass the call on at once.
+ */
+final class Interception<R> {
+  private final List<DeviceInterceptor> chain;
+  private final Route route;
+  private final OutgoingCall call;
+  private final Function<Route, Publisher<R>> send;
+  private final EventLoop loop;
+  private final long startNanos;
+  private final Sinks.Empty<Void> tooSlow = Sinks.empty();
+
+  /** Disposed once the call has been made, which then watches its own deadline, or has ended. */
+  private final Disposable.Swap timer = Disposables.swap();
+
+  private Interception(
+      List<DeviceInterceptor> chain,
+      Route route,
+      OutgoingCall call,
+      Function<Route, Publisher<R>> send) {
+    this.chain = chain;
+    this.route = route;
+    this.call = call;
+    this.send = send;
+    this.loop = route.dispatcher().loop;
+    this.startNanos = loop.nanoTime();
+  }
+
+  static <R> Flux<R> around(
+      List<DeviceInterceptor> chain,
+      Route route,
+      String function,
+      boolean stream,
+      Function<Route, Publisher<R>> send) {
+    Publisher<R> intercepted =
+        subscriber -> {
+          OutgoingCall call = new OutgoingCall(function, route.dispatcher().name, stream);
+          new Interception<>(chain, route, call, send).start(subscriber);
+        };
+    return Flux.from(intercepted);
+  }
+
+  private void start(Subscriber<? super R> subscriber) {
+    from(0)
+        .takeUntilOther(tooSlow.asMono())
+        .onErrorMap(DeviceCallException.class, Interception::asLocalFailure)
+        .doFinally(end -> timer.dispose())
+        .subscribe(subscriber);
+    if (!timer.isDisposed()) {
+      startTimer();
+    }
+  }
+
+  private Flux<R> from(int index) {
+    return Flux.defer(
+        () -> index == chain.size() ? make() : chain.get(index).intercept(call, from(index + 1)));
+  }
+
+  private Publisher<R> make() {
+    timer.dispose();
+    long length = Metadata.length(call.metadata());
+    if (length > NativeFrame.MAX_METADATA_LENGTH) {
+      throw failure(
+          Reason.TOO_LARGE,
+          "the metadata takes "
+              + length
+              + " bytes, and the limit is "
+              + NativeFrame.MAX_METADATA_LENGTH);
+    }
+    return send.apply(
+        route.afterInterceptors(loop.nanoTime() - startNanos, Metadata.encode(call.metadata())));
+  }
+
+  private void startTimer() {
+    long leftNanos = route.timeoutNanos() - (loop.nanoTime() - startNanos);
+    try {
+      timer.update(loop.scheduler().schedule(this::onTimeout, leftNanos, TimeUnit.NANOSECONDS));
+    } catch (RejectedExecutionException closed) {
+      tooSlow.tryEmitError(failure(Reason.CLOSED, "the device is closed"));
+    }
+  }
+
+  private void onTimeout() {
+    String problem =
+        "an interceptor held it for all of " + Values.format(route.timeoutNanos()) + " (timeout)";
+    // The call may be made on another thread at this very moment, but then it has no time left.
+    tooSlow.tryEmitError(failure(Reason.TIMEOUT, problem));
+  }
+
+  private DeviceCallException failure(Reason reason, String problem) {
+    return DeviceCallException.of(
+        reason, false, call.function() + " on " + call.address() + ": " + problem);
+  }
+
+  // A handler that makes this call must not pass the interceptor's refusal on as its own.
+  private static DeviceCallException asLocalFailure(DeviceCallException error) {
+    return Refusal.in(error) == null
+        ? error
+        : DeviceCallException.of(
+            error.reason(), error.status(), error.mayHaveRun(), Log.describe(error), null);
+  }
+}
