@@ -10,6 +10,9 @@ import reactor.core.scheduler.NonBlocking;
 final class LoopThread extends Thread implements NonBlocking {
   private static final int EMPTY_TURNS_BEFORE_YIELD = 100;
   private static final long IDLE_NANOS_BEFORE_SLEEP = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long SLOW_YIELD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long MAX_CROWDED_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final int CROWDED_TIME_PER_SLOW_YIELD = 50;
   private static final long MAX_SLEEP_NANOS = TimeUnit.MINUTES.toNanos(1);
   // An injected clock may jump without waking anyone.
   private static final long MAX_SLEEP_NANOS_WITH_INJECTED_CLOCK = TimeUnit.MILLISECONDS.toNanos(5);
@@ -20,7 +23,8 @@ final class LoopThread extends Thread implements NonBlocking {
   private final long maxSleepNanos;
 
   private long emptyTurns;
-  private long yieldingSinceNanos;
+  private long yieldUntilNanos;
+  private long crowdedUntilNanos = System.nanoTime();
 
   LoopThread(LoopSpec spec, DriverFactory drivers, Consumer<EventLoop> onStop) {
     super(null, null, spec.threadName(), 0, false);
@@ -83,17 +87,33 @@ final class LoopThread extends Thread implements NonBlocking {
     }
   }
 
-  // Yielding lets a thread that this one has just woken run, where cores are few.
-  @SuppressWarnings("ThreadPriorityCheck")
   private void backOff() {
     if (++emptyTurns < EMPTY_TURNS_BEFORE_YIELD) {
       Thread.onSpinWait();
-    } else if (emptyTurns == EMPTY_TURNS_BEFORE_YIELD) {
-      yieldingSinceNanos = System.nanoTime();
-    } else if (System.nanoTime() - yieldingSinceNanos < IDLE_NANOS_BEFORE_SLEEP) {
-      Thread.yield();
+      return;
+    }
+    long now = System.nanoTime();
+    if (emptyTurns == EMPTY_TURNS_BEFORE_YIELD) {
+      yieldUntilNanos = now - crowdedUntilNanos < 0 ? now : now + IDLE_NANOS_BEFORE_SLEEP;
+    } else if (now - yieldUntilNanos < 0) {
+      yieldFrom(now);
     } else {
       loop.sleep(maxSleepNanos);
+    }
+  }
+
+  /**
+   * Yielding lets a thread that this one has just woken run, where cores are few. But beside
+   * threads that never stop it costs a time slice, while a sleeper is woken at once: so after a
+   * slow yield the loop sleeps instead, for a while.
+   */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private void yieldFrom(long startNanos) {
+    Thread.yield();
+    long tookNanos = System.nanoTime() - startNanos;
+    if (tookNanos > SLOW_YIELD_NANOS) {
+      crowdedUntilNanos =
+          startNanos + Math.min(tookNanos * CROWDED_TIME_PER_SLOW_YIELD, MAX_CROWDED_NANOS);
     }
   }
 }
