@@ -9,7 +9,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.J_Result;
 import org.openjdk.jcstress.infra.results.ZJ_Result;
-import org.openjdk.jcstress.infra.results.ZZ_Result;
+import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** The two ends of a ring against each other. Any outcome that is not listed is forbidden. */
 public final class RingRaces {
@@ -54,43 +54,34 @@ public final class RingRaces {
   }
 
   @JCStressTest
-  @Outcome(id = "false, .*", expect = ACCEPTABLE, desc = "It saw the frame")
-  @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "It parked, and the bell rang")
-  @Outcome(id = "true, false", expect = FORBIDDEN, desc = "A lost wake-up")
+  @Outcome(id = "false", expect = ACCEPTABLE, desc = "Whenever it slept, the bell rang")
+  @Outcome(id = "true", expect = FORBIDDEN, desc = "A lost wake-up")
   @State
-  public static class FrameAgainstPark extends RingEnds {
+  public static class FrameAgainstSleep extends RingEnds {
     @Actor
-    public void park(ZZ_Result result) {
-      result.r1 = reader.link.tryPark();
+    public void sleep(Z_Result result) {
+      result.r1 = losesWakeUp(reader, writer, () -> {});
     }
 
     @Actor
-    public void write(ZZ_Result result) {
-      writer.send(1);
-      result.r2 = writer.rang;
+    public void write() {
+      inEachRound(() -> writer.send(1));
     }
   }
 
   @JCStressTest
-  @Outcome(id = "false, .*", expect = ACCEPTABLE, desc = "It saw the room")
-  @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "It parked, and the bell rang")
-  @Outcome(id = "true, false", expect = FORBIDDEN, desc = "A lost wake-up")
+  @Outcome(id = "false", expect = ACCEPTABLE, desc = "Whenever it slept, the bell rang")
+  @Outcome(id = "true", expect = FORBIDDEN, desc = "A lost wake-up")
   @State
-  public static class RoomAgainstPark extends RingEnds {
-    public RoomAgainstPark() {
-      fillRing();
-      writer.send(1);
+  public static class RoomAgainstSleep extends RingEnds {
+    @Actor
+    public void sleep(Z_Result result) {
+      result.r1 = losesWakeUp(writer, reader, this::fillRing);
     }
 
     @Actor
-    public void park(ZZ_Result result) {
-      result.r1 = writer.link.tryPark();
-    }
-
-    @Actor
-    public void read(ZZ_Result result) {
-      reader.link.poll();
-      result.r2 = reader.rang;
+    public void read() {
+      inEachRound(reader.link::poll);
     }
   }
 }

@@ -32,8 +32,8 @@ class ScribbleFuzzTest {
 
   private static final int SEND = 255;
 
-  @FuzzTest
   @MethodSource("scribbles")
+  @FuzzTest
   void sharedRing(byte[] bytes) throws ProtocolException {
     try (Logs logs = new Logs()) {
       EventLoop loop = new EventLoop("rings", () -> 0, created -> new RingDriver(new NoDriver()));

@@ -54,8 +54,8 @@ class SetupFuzzTest {
     await().atMost(Duration.ofMinutes(1)).until(files.folder().toFile()::delete);
   }
 
-  @FuzzTest
   @MethodSource("setUps")
+  @FuzzTest
   void shmSetUp(byte[] bytes) throws IOException {
     try (Logs logs = new Logs();
         SocketChannel socket = SocketChannel.open(UnixDomainSocketAddress.of(files.socket()))) {

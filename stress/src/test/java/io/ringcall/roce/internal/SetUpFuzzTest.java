@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the two RDMA schemes read from their sockets. It needs no device. */
 class SetUpFuzzTest {
-  @FuzzTest
   @MethodSource("rendezvousMessages")
+  @FuzzTest
   void cpuRoceRendezvous(byte[] bytes) {
     EventLoop loop = new EventLoop("rendezvous", () -> 0, created -> new NoDriver());
     List<Object> outcomes = new ArrayList<>();
@@ -44,8 +44,8 @@ class SetUpFuzzTest {
     }
   }
 
-  @FuzzTest
   @MethodSource("setUpFrames")
+  @FuzzTest
   void roceSetUp(byte[] bytes) {
     // The TCP framer passes on nothing shorter than a header.
     byte[] frame = Arrays.copyOf(bytes, Math.max(bytes.length, NativeFrame.HEADER_LENGTH));

@@ -30,14 +30,14 @@ class BadCallerFuzzTest {
   private static final long MICROS_LEFT = 150_000;
   private static final int FIRST_STREAM = 4;
 
-  @FuzzTest
   @MethodSource("nativeScripts")
+  @FuzzTest
   void nativeSession(byte[] script) throws RefusedException {
     play(script, Dialect.NATIVE);
   }
 
-  @FuzzTest
   @MethodSource("plainScripts")
+  @FuzzTest
   void plainSession(byte[] script) throws RefusedException {
     play(script, Dialect.PLAIN);
   }

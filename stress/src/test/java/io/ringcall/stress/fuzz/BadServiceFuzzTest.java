@@ -37,14 +37,14 @@ class BadServiceFuzzTest {
   private static final int LARGE = 0x10002;
   private static final int STREAM = 0x10004;
 
-  @FuzzTest
   @MethodSource("nativeScripts")
+  @FuzzTest
   void nativeConnection(byte[] script) {
     play(script, Dialect.NATIVE);
   }
 
-  @FuzzTest
   @MethodSource("plainScripts")
+  @FuzzTest
   void plainConnection(byte[] script) {
     play(script, Dialect.PLAIN);
   }

@@ -46,8 +46,8 @@ class PayloadFuzzTest {
   private static final List<RemoteMethod> METHODS =
       RemoteInterface.methods(Everything.class, CodecRegistry.empty());
 
-  @FuzzTest
   @MethodSource("payloads")
+  @FuzzTest
   void payload(byte[] payload) {
     for (RemoteMethod method : METHODS) {
       Object[] arguments;

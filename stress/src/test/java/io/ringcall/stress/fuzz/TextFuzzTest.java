@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any text is understood, or refused in Ringcall's own words. Nothing here opens an address. */
 class TextFuzzTest {
-  @FuzzTest
   @MethodSource("signatures")
+  @FuzzTest
   void signature(byte[] bytes) {
     String text = new String(bytes, UTF_8);
     unlessRefused(() -> Signature.parse(text))
@@ -33,8 +33,8 @@ class TextFuzzTest {
             });
   }
 
-  @FuzzTest
   @MethodSource("addresses")
+  @FuzzTest
   void address(byte[] bytes) {
     unlessRefused(() -> Location.parse(new String(bytes, UTF_8)))
         .ifPresent(
@@ -48,8 +48,8 @@ class TextFuzzTest {
   }
 
   /** Each word is an argument and, if it has an equals sign, also an environment variable. */
-  @FuzzTest
   @MethodSource("commandLines")
+  @FuzzTest
   void cudaqFlags(byte[] bytes) {
     List<String> words = List.of(new String(bytes, UTF_8).split(" ", -1));
     Map<String, String> environment = new HashMap<>();

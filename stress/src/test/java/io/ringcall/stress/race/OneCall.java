@@ -7,12 +7,11 @@ import io.ringcall.client.Device;
 import io.ringcall.client.DeviceStats;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
+import io.ringcall.stress.rig.StartLine;
 import io.ringcall.stress.rig.World;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 
@@ -24,7 +23,7 @@ public abstract class OneCall implements CoreSubscriber<byte[]> {
       DeviceFunction.of("echo", Codec.bytes(), Codec.bytes());
   private static final Service SERVICE = Service.builder().handleNow(ECHO, bytes -> bytes).build();
   private static final String ADDRESS = "race?slots=1&max-streams=0&slot-size=128";
-  private static final int MAX_DELAY_BITS = 10;
+  private static final int MAX_DELAY_BITS = 9;
 
   final World world = new World();
   final Server server = world.bind(world.server(ADDRESS), SERVICE);
@@ -32,7 +31,7 @@ public abstract class OneCall implements CoreSubscriber<byte[]> {
   Subscription subscription;
 
   private final Queue<String> signals = new ConcurrentLinkedQueue<>();
-  private final AtomicInteger arrivals = new AtomicInteger();
+  private final StartLine start = new StartLine();
 
   @SuppressWarnings("this-escape") // It hears only onSubscribe before it asks.
   OneCall() {
@@ -57,12 +56,7 @@ public abstract class OneCall implements CoreSubscriber<byte[]> {
 
   /** A turn is far longer than a cancel, so they overlap only if one waits, by a varying time. */
   final void meet() {
-    ThreadLocalRandom random = ThreadLocalRandom.current();
-    int spins = random.nextInt(1 << random.nextInt(MAX_DELAY_BITS));
-    arrivals.incrementAndGet();
-    while (arrivals.get() < 2 || spins-- > 0) {
-      Thread.onSpinWait();
-    }
+    start.meet(MAX_DELAY_BITS);
   }
 
   /** What the subscriber heard, what became of the call, and anything that did not come home. */

@@ -20,8 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class FramerFuzzTest {
   private static final int SLOT_SIZE = 64;
 
-  @FuzzTest
   @MethodSource("streams")
+  @FuzzTest
   void tcpFramer(byte[] stream) {
     for (Dialect dialect : Dialect.values()) {
       List<Object> atOnce = split(stream, dialect, stream.length);
