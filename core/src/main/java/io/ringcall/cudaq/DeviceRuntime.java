@@ -50,7 +50,7 @@ public final class DeviceRuntime implements AutoCloseable {
   /**
    * The device with this id, which is opened on first use and closed with the runtime. Opening
    * waits for a session inside this process to start, but never for a connection: for that there is
-   * {@link Device#ready}. Devices that share a connection are one object.
+   * {@link Device#ready}. Devices that share a connection are one object. Closing one is ignored.
    *
    * @throws IllegalArgumentException as {@link #fromArgs} does, or for a negative id
    * @throws IllegalStateException as {@link #fromArgs} does, if the channel is {@code off}, or
@@ -94,8 +94,8 @@ public final class DeviceRuntime implements AutoCloseable {
         channel = OpenChannel.open(plan, providers);
         channels.put(plan, channel);
       }
-      devices.put(id, channel.device());
-      return channel.device();
+      devices.put(id, channel.view());
+      return channel.view();
     }
   }
 }

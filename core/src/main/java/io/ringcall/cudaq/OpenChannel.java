@@ -3,6 +3,9 @@ package io.ringcall.cudaq;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Location;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.cudaq.Channel;
 import io.ringcall.internal.cudaq.FlagRing;
 import io.ringcall.internal.cudaq.GpuTransport;
@@ -21,9 +24,10 @@ import java.util.function.Supplier;
 /**
  * A device, and whatever serves it inside this process.
  *
+ * @param view what users get, which cannot close the device
  * @param stops what to stop after the device, the session last
  */
-record OpenChannel(Device device, Deque<Runnable> stops) {
+record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
   private static final AtomicLong SERIALS = new AtomicLong();
 
   /** Rings that a dispatcher may touch. The collector would free one that nothing refers to. */
@@ -33,7 +37,7 @@ record OpenChannel(Device device, Deque<Runnable> stops) {
     Channel channel = plan.choice().channel();
     int id = plan.deviceId();
     if (!channel.isInProcess()) {
-      return new OpenChannel(connect(plan), new ArrayDeque<>());
+      return of(plan, connect(plan), new ArrayDeque<>());
     }
     Deque<Runnable> stops = new ArrayDeque<>();
     if (channel != Channel.HOST_DISPATCH) {
@@ -54,6 +58,13 @@ record OpenChannel(Device device, Deque<Runnable> stops) {
   void close() {
     device.close();
     stopAll(stops);
+  }
+
+  private static OpenChannel of(Plan plan, Device device, Deque<Runnable> stops) {
+    // An address's own timeout overrides the flag's.
+    String address = plan.address().isEmpty() ? "local://in-process" : plan.address();
+    Settings settings = Settings.forDevice(Location.parse(address), plan.builder().build());
+    return new OpenChannel(device, device.withTimeout(settings.get(Option.TIMEOUT)), stops);
   }
 
   private static Device connect(Plan plan) {
@@ -99,7 +110,7 @@ record OpenChannel(Device device, Deque<Runnable> stops) {
 
   private static OpenChannel startOrUndo(Plan plan, Deque<Runnable> stops, Supplier<Device> start) {
     try {
-      return new OpenChannel(start.get(), stops);
+      return of(plan, start.get(), stops);
     } catch (Throwable e) {
       stopAll(stops);
       throw new IllegalStateException(

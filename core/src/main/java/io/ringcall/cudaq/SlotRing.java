@@ -2,16 +2,20 @@ package io.ringcall.cudaq;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 
 /**
  * The memory of a {@code gpu-dispatch} channel, which follows CUDA-Q's slot-flag protocol.
  *
  * <pre>
- * requestFlag(0)    slots x u64
- * responseFlag(0)   slots x u64
- * request(0)        slots x slotSize bytes, each a plain frame
- * response(0)       slots x slotSize bytes
+ * requestFlagOffset(0)    slots x u64
+ * responseFlagOffset(0)   slots x u64
+ * requestOffset(0)        slots x slotSize bytes, each a plain frame
+ * responseOffset(0)       slots x slotSize bytes
  * </pre>
+ *
+ * <p>Offsets are into {@link #memory}. A slot outside the ring gives {@link
+ * IndexOutOfBoundsException}.
  *
  * <p>A flag is 0 while its slot is free, and the slot's address when it is ready. The dispatcher
  * goes round in order. It waits for a request flag, writes the response with the request's id, sets
@@ -52,23 +56,23 @@ public final class SlotRing {
   }
 
   /** The offset of a slot's request flag. */
-  public int requestFlag(int slot) {
-    return slot * Long.BYTES;
+  public int requestFlagOffset(int slot) {
+    return Objects.checkIndex(slot, slots) * Long.BYTES;
   }
 
   /** The offset of a slot's response flag. */
-  public int responseFlag(int slot) {
-    return flagBytes + slot * Long.BYTES;
+  public int responseFlagOffset(int slot) {
+    return flagBytes + Objects.checkIndex(slot, slots) * Long.BYTES;
   }
 
   /** The offset of a slot's request. */
-  public int request(int slot) {
-    return 2 * flagBytes + slot * slotSize;
+  public int requestOffset(int slot) {
+    return 2 * flagBytes + Objects.checkIndex(slot, slots) * slotSize;
   }
 
   /** The offset of a slot's response. */
-  public int response(int slot) {
-    return request(slots + slot);
+  public int responseOffset(int slot) {
+    return requestOffset(slot) + slots * slotSize;
   }
 
   private static int wholePages(int bytes) {

@@ -11,6 +11,7 @@ import static io.ringcall.contract.Ends.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatIndexOutOfBoundsException;
 
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.client.Device;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,6 +51,29 @@ class DeviceRuntimeTest {
           return Optional.of(new Gpu());
         }
       };
+
+  @Test
+  void onlyTheRuntimeClosesADevice() {
+    try (DeviceRuntime runtime = runtime("host-dispatch", host)) {
+      runtime.device(0).close();
+      expect(runtime.device(0).call(SAME, 5), 5);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"-1", "2"})
+  void aSlotOutsideTheRingHasNoOffset(int slot) {
+    SlotRing ring = new SlotRing(2, 256);
+    assertThat(
+            List.<IntUnaryOperator>of(
+                ring::requestOffset,
+                ring::responseOffset,
+                ring::requestFlagOffset,
+                ring::responseFlagOffset))
+        .allSatisfy(
+            offset ->
+                assertThatIndexOutOfBoundsException().isThrownBy(() -> offset.applyAsInt(slot)));
+  }
 
   @Test
   void deviceZeroStartsAtOnceAndOthersOnFirstUse() {

@@ -63,7 +63,7 @@ class SlotFlagTest extends Ends {
     finish(0, IN_PROGRESS);
     answer(1);
     writeResponse(0);
-    FLAGS.setRelease(memory, ring.responseFlag(0), BASE + ring.response(0));
+    FLAGS.setRelease(memory, ring.responseFlagOffset(0), BASE + ring.responseOffset(0));
     expect(first.concatWith(second), 1, 2);
   }
 
@@ -86,8 +86,8 @@ class SlotFlagTest extends Ends {
       logged.await("0xdead000000000007");
     }
     Mono<Integer> garbled = start(2);
-    PlainFrame.putHeader(memory, ring.response(1), PlainFrame.RESPONSE_MAGIC, 0, 4, 99, 0);
-    finish(1, BASE + ring.response(1));
+    PlainFrame.putHeader(memory, ring.responseOffset(1), PlainFrame.RESPONSE_MAGIC, 0, 4, 99, 0);
+    finish(1, BASE + ring.responseOffset(1));
     expectFailure(garbled, Reason.HANDLER_FAILED, true);
     Mono<Integer> good = start(3);
     answer(0);
@@ -123,26 +123,26 @@ class SlotFlagTest extends Ends {
   private void answer(int slot) {
     awaitRequest(slot);
     writeResponse(slot);
-    finish(slot, BASE + ring.response(slot));
+    finish(slot, BASE + ring.responseOffset(slot));
   }
 
   private void writeResponse(int slot) {
-    memory.put(ring.response(slot), memory, ring.request(slot), ring.slotSize());
-    memory.putInt(ring.response(slot), PlainFrame.RESPONSE_MAGIC);
-    memory.putInt(ring.response(slot) + Integer.BYTES, 0);
+    memory.put(ring.responseOffset(slot), memory, ring.requestOffset(slot), ring.slotSize());
+    memory.putInt(ring.responseOffset(slot), PlainFrame.RESPONSE_MAGIC);
+    memory.putInt(ring.responseOffset(slot) + Integer.BYTES, 0);
   }
 
   private void finish(int slot, long responseFlag) {
     awaitRequest(slot);
-    assertThat(flag(ring.responseFlag(slot))).isZero();
-    FLAGS.setRelease(memory, ring.requestFlag(slot), 0L);
+    assertThat(flag(ring.responseFlagOffset(slot))).isZero();
+    FLAGS.setRelease(memory, ring.requestFlagOffset(slot), 0L);
     if (responseFlag != 0) {
-      FLAGS.setRelease(memory, ring.responseFlag(slot), responseFlag);
+      FLAGS.setRelease(memory, ring.responseFlagOffset(slot), responseFlag);
     }
   }
 
   private void awaitRequest(int slot) {
-    until(() -> flag(ring.requestFlag(slot)) == BASE + ring.request(slot));
+    until(() -> flag(ring.requestFlagOffset(slot)) == BASE + ring.requestOffset(slot));
   }
 
   private long flag(int offset) {

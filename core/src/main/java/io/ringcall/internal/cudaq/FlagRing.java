@@ -69,11 +69,11 @@ public final class FlagRing {
   }
 
   int nextRequest() {
-    return layout.request(next);
+    return layout.requestOffset(next);
   }
 
   void publish() {
-    FLAGS.setRelease(memory, layout.requestFlag(next), baseAddress + nextRequest());
+    FLAGS.setRelease(memory, layout.requestFlagOffset(next), baseAddress + nextRequest());
     next = after(next);
     inFlight++;
   }
@@ -96,21 +96,21 @@ public final class FlagRing {
   }
 
   long oldestFlag() {
-    return (long) FLAGS.getAcquire(memory, layout.responseFlag(oldest));
+    return (long) FLAGS.getAcquire(memory, layout.responseFlagOffset(oldest));
   }
 
   int oldestResponse() {
-    return layout.response(oldest);
+    return layout.responseOffset(oldest);
   }
 
   void releaseOldest() {
-    FLAGS.setRelease(memory, layout.responseFlag(oldest), FREE);
+    FLAGS.setRelease(memory, layout.responseFlagOffset(oldest), FREE);
     oldest = after(oldest);
     inFlight--;
   }
 
   private boolean isTaken(int slot) {
-    return (long) FLAGS.getAcquire(memory, layout.requestFlag(slot)) == FREE;
+    return (long) FLAGS.getAcquire(memory, layout.requestFlagOffset(slot)) == FREE;
   }
 
   private int after(int slot) {

@@ -37,9 +37,9 @@ final class NativeDispatcher implements GpuSession {
         ring.memory(),
         ring.slots(),
         ring.slotSize(),
-        ring.requestFlag(0),
-        ring.responseFlag(0),
-        ring.response(0));
+        ring.requestFlagOffset(0),
+        ring.responseFlagOffset(0),
+        ring.responseOffset(0));
   }
 
   @Override
