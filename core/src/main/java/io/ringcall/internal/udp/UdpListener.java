@@ -12,6 +12,7 @@ import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -53,7 +54,16 @@ final class UdpListener implements Listener, UdpSocket.Owner {
       acceptor.onFailed(e);
       return;
     }
+    warnIfWildcard(listener.address, endpoint.socketAddress().getAddress());
     acceptor.onListening(listener);
+  }
+
+  static void warnIfWildcard(Address address, InetAddress ip) {
+    if (ip.isAnyLocalAddress()) {
+      Log.warn(
+          address
+              + " is a wildcard: on a host with several addresses a reply may leave from one that the caller did not dial, and be dropped; bind the address that callers use");
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ringcall.contract.Logged;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import io.ringcall.internal.link.LinkRig.Served;
@@ -30,6 +31,16 @@ class UdpLinkTest {
   @AfterEach
   void closeRig() throws Exception {
     rig.close();
+  }
+
+  @Test
+  void onlyAWildcardAddressIsWarnedOf() throws Exception {
+    try (Logged logged = new Logged()) {
+      Served served = rig.listen(ANY_PORT);
+      assertThat(logged.containing("is a wildcard")).isEmpty();
+      UdpListener.warnIfWildcard(served.address(), InetAddress.getByAddress(new byte[4]));
+      assertThat(logged.containing("is a wildcard")).hasSize(1);
+    }
   }
 
   @Test
