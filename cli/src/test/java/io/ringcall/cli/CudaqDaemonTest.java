@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringcall.server.Server;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
 
 /** What needs no RDMA. {@link SoftRoceTest} has the rest. */
+@Tag("rehearsal")
 class CudaqDaemonTest {
   @Test
   void hasTheDefaultsOfCudaq() {

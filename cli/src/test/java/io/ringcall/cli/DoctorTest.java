@@ -13,9 +13,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("rehearsal")
 class DoctorTest {
   private static final Port.GidEntry IPV4 = new Port.GidEntry(1, true, Gid.ofIpv4(0xC0000201));
   private static final Port.GidEntry LINK_LOCAL =
