@@ -69,7 +69,7 @@ final class CudaqDaemonCommand extends Subcommand {
       names = "--payload-size",
       paramLabel = "BYTES",
       description =
-          "For an FPGA, makes --frame-size 24 more than this. Other callers get each result whole, with no padding.")
+          "For an FPGA, makes --frame-size 24 more than this. Other callers get each result whole.")
   @Nullable Integer payloadSize;
 
   @Option(

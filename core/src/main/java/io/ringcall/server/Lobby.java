@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +47,7 @@ final class Lobby implements Acceptor {
   private final EventLoop home;
   private final Alarm graceOver;
   private final Set<Place> places = ConcurrentHashMap.newKeySet();
+  private final Map<Place, Runnable> awaitedDepartures = new ConcurrentHashMap<>();
   private final CompletableFuture<Listener> listening = new CompletableFuture<>();
   private final Set<Integer> refusalsLogged = new HashSet<>();
 
@@ -115,19 +118,57 @@ final class Lobby implements Acceptor {
     return place;
   }
 
+  @Override
+  public boolean evictFor(Seat newcomer, Runnable onGone) {
+    long admitted = ((Place) newcomer).lastHeardNanos();
+    Place silent =
+        longestSilent().filter(place -> place.lastHeardNanos() - admitted < 0).orElse(null);
+    if (silent == null) {
+      return false;
+    }
+    awaitedDepartures.put(silent, onGone);
+    silent.evict();
+    if (!places.contains(silent)) {
+      announceDeparture(silent);
+    }
+    return true;
+  }
+
+  @Override
+  public void onOnlyLinkEnded(Throwable cause) {
+    if (phase == Phase.OPEN) {
+      Log.warn(
+          "the server at "
+              + listening.join().address()
+              + " is closing, as its only link has ended: "
+              + Log.describe(cause));
+      enter(Phase.ABORTING);
+    }
+  }
+
   // Without a goodbye, a caller that vanished looks like one that is idle.
   private boolean evictLongestSilent(int limit) {
     if (!settings.scheme().isUnreliable() || places.size() >= 2L * limit) {
       return false;
     }
-    long now = home.nanoTime();
-    List<Place> staying = places.stream().filter(place -> !place.isEvicted()).toList();
-    if (staying.size() >= limit) {
-      staying.stream()
-          .min(Comparator.comparingLong(place -> place.lastHeardNanos() - now))
-          .ifPresent(Place::evict);
+    if (places.stream().filter(place -> !place.isEvicted()).count() >= limit) {
+      longestSilent().ifPresent(Place::evict);
     }
     return true;
+  }
+
+  private Optional<Place> longestSilent() {
+    long now = home.nanoTime();
+    return places.stream()
+        .filter(place -> !place.isEvicted())
+        .min(Comparator.comparingLong(place -> place.lastHeardNanos() - now));
+  }
+
+  private void announceDeparture(Place place) {
+    Runnable onGone = awaitedDepartures.remove(place);
+    if (onGone != null) {
+      onGone.run();
+    }
   }
 
   private RefusedException refuse(int status, String why) {
@@ -146,6 +187,7 @@ final class Lobby implements Acceptor {
     if (places.remove(place) && phase != Phase.OPEN) {
       home.post(this::finishIfEmpty);
     }
+    announceDeparture(place);
   }
 
   /** Any thread, once it is listening. */

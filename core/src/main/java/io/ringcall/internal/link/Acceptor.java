@@ -18,4 +18,18 @@ public interface Acceptor {
    * @throws RefusedException with a sentence that the transport may pass on to the caller
    */
   Seat admit(@Nullable InetAddress ip) throws RefusedException;
+
+  /**
+   * Closes the caller that has been silent the longest, since before {@code newcomer} came, to free
+   * what the newcomer lacks.
+   *
+   * @param onGone runs on any thread, once that caller holds nothing
+   * @return false if there is no such caller
+   */
+  default boolean evictFor(Seat newcomer, Runnable onGone) {
+    return false;
+  }
+
+  /** The listener's one link has ended, and it can make no other. */
+  default void onOnlyLinkEnded(Throwable cause) {}
 }

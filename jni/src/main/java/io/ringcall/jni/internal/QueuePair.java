@@ -14,7 +14,8 @@ public final class QueuePair extends Resource {
   /**
    * What to make.
    *
-   * @param remoteWrite whether the peer may write to the inbound memory, at offsets from 0
+   * @param remoteWrite whether the peer may write to the inbound memory, at offsets from 0. If so,
+   *     receives cannot hold bytes
    * @param maxInline the most bytes worth sending inline; the device may grant fewer
    */
   public record Shape(
@@ -43,6 +44,10 @@ public final class QueuePair extends Resource {
   private static final int RETRIES = 6;
   private static final int RNR_RETRY_FOR_EVER = 7;
   private static final int RNR_TIMER_640_MICROS = 12;
+
+  // The first tries may end before the peer has answered ARP.
+  private static final int ROUTE_TRIES = 5;
+  private static final long ROUTE_PAUSE_MILLIS = 200;
 
   private static final int SMALLEST_INLINE = 32;
   private static final int BYTES_PER_QUEUE_ENTRY = 64;
@@ -82,7 +87,8 @@ public final class QueuePair extends Resource {
       long domain = verbs.check("ibv_alloc_pd", device, shim.createDomain(queues.device.handle));
       onClose(() -> shim.destroyDomain(domain));
       int access = Layout.LOCAL_WRITE | (shape.remoteWrite() ? Layout.REMOTE_WRITE : 0);
-      long inboundRegion = register(domain, inbound, 0, access);
+      long inboundRegion =
+          register(domain, inbound, shape.remoteWrite() ? 0 : inbound.address, access);
       inboundKey = shim.localKey(inboundRegion);
       remoteKey = shim.remoteKey(inboundRegion);
       outboundKey = shim.localKey(register(domain, outbound, outbound.address, 0));
@@ -114,40 +120,43 @@ public final class QueuePair extends Resource {
     return outbound.buffer;
   }
 
-  /**
-   * Makes the pair ready to receive and to send. The kernel looks the peer up on the network, which
-   * may take a second, so any thread may call this; a close meanwhile waits for it.
-   */
-  public synchronized void connect(Route route) throws VerbsException {
-    checkOpen();
-    peerKey = route.peerKey();
-    verbs.check(
-        "ibv_modify_qp to RTR, towards " + route.peerGid() + ",",
-        device,
-        shim.readyToReceive(
-            handle,
-            port,
-            route.gidIndex(),
-            route.peerGid().high(),
-            route.peerGid().low(),
-            route.peerPair(),
-            route.peerPsn(),
-            route.mtu(),
-            route.trafficClass(),
-            route.serviceLevel(),
-            RNR_TIMER_640_MICROS));
-    verbs.check(
-        "ibv_modify_qp to RTS",
-        device,
-        shim.readyToSend(handle, route.psn(), ACK_TIMEOUT_EXPONENT, RETRIES, RNR_RETRY_FOR_EVER));
+  /** As {@link #connect(Route, long)}, with every try. */
+  public void connect(Route route) throws VerbsException {
+    connect(route, Long.MAX_VALUE);
   }
 
-  /** Adds a receive into {@link #inbound}. One that only takes a write's immediate has length 0. */
+  /**
+   * Makes the pair ready to receive and to send. The kernel looks the peer up on the network, which
+   * may take a second for each try, so any thread may call this; a close waits for the current try.
+   *
+   * @param patienceNanos after this long, a failed try is the last
+   */
+  public void connect(Route route, long patienceNanos) throws VerbsException {
+    long start = System.nanoTime();
+    int result = readyToReceive(route);
+    for (int tries = 1;
+        result != 0 && tries < ROUTE_TRIES && System.nanoTime() - start < patienceNanos && pause();
+        tries++) {
+      result = readyToReceive(route);
+    }
+    verbs.check("ibv_modify_qp to RTR, towards " + route.peerGid() + ",", device, result);
+    verbs.check("ibv_modify_qp to RTS", device, readyToSend(route));
+  }
+
+  /**
+   * Adds a receive into {@link #inbound}. One that only takes a write's immediate has length 0.
+   *
+   * <p>An mlx5 card puts a short SEND in the completion, and its driver then copies it to the
+   * receive's address as a pointer. So memory that is addressed from 0 cannot take one.
+   */
   public void addReceive(long id, int offset, int length) {
     checkUsable();
     Objects.checkFromIndexSize(offset, length, shape.inboundBytes());
+    if (length > 0 && shape.remoteWrite()) {
+      throw new IllegalArgumentException("memory that the peer writes to cannot take a SEND");
+    }
     int at = Objects.checkIndex(receives, shape.receiveDepth()) * Layout.WORK_BYTES;
-    put(at, id, offset, length, inboundKey);
+    put(at, id, shape.remoteWrite() ? 0 : inbound.address + offset, length, inboundKey);
     receives++;
   }
 
@@ -185,6 +194,38 @@ public final class QueuePair extends Resource {
     receives = 0;
     sends = 0;
     verbs.check("posting work", device, result);
+  }
+
+  private synchronized int readyToReceive(Route route) {
+    checkOpen();
+    return shim.readyToReceive(
+        handle,
+        port,
+        route.gidIndex(),
+        route.peerGid().high(),
+        route.peerGid().low(),
+        route.peerPair(),
+        route.peerPsn(),
+        route.mtu(),
+        route.trafficClass(),
+        route.serviceLevel(),
+        RNR_TIMER_640_MICROS);
+  }
+
+  private synchronized int readyToSend(Route route) {
+    checkOpen();
+    peerKey = route.peerKey();
+    return shim.readyToSend(handle, route.psn(), ACK_TIMEOUT_EXPONENT, RETRIES, RNR_RETRY_FOR_EVER);
+  }
+
+  private static boolean pause() {
+    try {
+      Thread.sleep(ROUTE_PAUSE_MILLIS);
+      return true;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
   }
 
   private void put(int at, long id, long address, int length, int key) {

@@ -4,24 +4,29 @@ import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.VerbsException;
+import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * A {@code cpu-roce://} service's link to an FPGA, which writes on a timer whether or not the slot
- * has been read. Arrivals are gathered until the completion queue is dry, so that those a whole
- * ring old, which have been overwritten, are counted and not read. Nothing that the FPGA sends ends
- * the link, since it could not make another.
+ * has been read. Arrivals are gathered until the completion queue is dry, so that those whose slot
+ * has been overwritten, or is the next to be, are counted and not read. Nothing that the FPGA sends
+ * ends the link, since it could not make another.
  */
 final class FpgaLink extends PlainLink {
   // Each frame takes one, and with none left frames vanish without a trace.
   private static final int RECEIVES = 4096;
   private static final int REPOST_THRESHOLD = 64;
+
+  /** Hears why the link ended. */
+  Consumer<Throwable> onEnded = cause -> {};
 
   private final int replyLength;
   private final int mtu;
@@ -33,6 +38,8 @@ final class FpgaLink extends PlainLink {
   // Arrivals not yet delivered, by their count modulo the slots.
   private final int[] arrivedImmediates;
   private final int[] arrivedLengths;
+  private final int[] arrivedIds;
+  private final long[] arrivedTimestamps;
   private long arrived;
   private long delivered;
 
@@ -54,6 +61,8 @@ final class FpgaLink extends PlainLink {
     this.copy = ByteBuffer.allocateDirect(geometry.slotSize()).order(ByteOrder.LITTLE_ENDIAN);
     this.arrivedImmediates = new int[geometry.slots()];
     this.arrivedLengths = new int[geometry.slots()];
+    this.arrivedIds = new int[geometry.slots()];
+    this.arrivedTimestamps = new long[geometry.slots()];
     this.used = new boolean[geometry.slots()];
     this.ids = new int[geometry.slots()];
     this.timestamps = new long[geometry.slots()];
@@ -73,15 +82,14 @@ final class FpgaLink extends PlainLink {
 
   @Override
   void send(int offset, int length) {
-    ByteBuffer buffer = sendBuffer();
-    int at = length;
-    for (; at + Long.BYTES <= replyLength; at += Long.BYTES) {
-      buffer.putLong(offset + at, 0);
-    }
-    for (; at < replyLength; at++) {
-      buffer.put(offset + at, (byte) 0);
-    }
-    addSend(Layout.SEND, offset, at, 0, 0);
+    addReply(offset, length, replyLength);
+  }
+
+  @Override
+  void onFreed() {
+    onEnded.accept(
+        Objects.requireNonNullElseGet(
+            failure(), () -> new IOException("the connection was closed")));
   }
 
   @Override
@@ -96,22 +104,25 @@ final class FpgaLink extends PlainLink {
           peer().address() + ": dropped: " + geometry.describeMisfit(isWrite, slot, length));
       return;
     }
+    long timestamp = timestampIn(slot, length);
     boolean isLate = arrived > 0 && packetsSinceLast(immediate) <= 0 && immediate != slot;
-    if (isLate && timestampIn(slot, length) <= newestTimestamp) {
+    if (isLate && timestamp <= newestTimestamp) {
       return;
     }
     countMissing(immediate, length);
     if (arrived == delivered) {
       queues.whenDrained(deliverArrivals);
-    } else if (arrived - delivered == geometry.slots()) {
+    } else if (arrived - delivered == Math.max(1, geometry.slots() - 1)) {
       delivered++;
       overruns.incrementAndGet();
     }
     int at = (int) arrived++ & (geometry.slots() - 1);
     arrivedImmediates[at] = immediate;
     arrivedLengths[at] = length;
+    arrivedIds[at] = PlainFrame.id(pair.inbound(), slot * geometry.slotSize());
+    arrivedTimestamps[at] = timestamp;
     lastImmediate = immediate;
-    newestTimestamp = Math.max(newestTimestamp, timestampIn(slot, length));
+    newestTimestamp = Math.max(newestTimestamp, timestamp);
   }
 
   private void countMissing(int immediate, int length) {
@@ -137,7 +148,7 @@ final class FpgaLink extends PlainLink {
     while (delivered < arrived && isOpen()) {
       int at = (int) delivered++ & (geometry.slots() - 1);
       int length = arrivedLengths[at];
-      if (length < PlainFrame.HEADER_LENGTH || copyIfNew(slotOf(arrivedImmediates[at]), length)) {
+      if (length < PlainFrame.HEADER_LENGTH || copyIfIntact(at)) {
         handler.onFrame(length < PlainFrame.HEADER_LENGTH ? pair.inbound() : copy, 0, length);
       } else {
         overruns.incrementAndGet();
@@ -146,19 +157,20 @@ final class FpgaLink extends PlainLink {
   }
 
   /**
-   * A slot that was overwritten since the last poll shows its next request early. That one is
-   * delivered now, and so must not be again when its own completion comes.
+   * Copies an arrival, unless its slot has changed since. A slot that had changed even before shows
+   * its next request early, which must not run again when its own completion comes.
    */
-  private boolean copyIfNew(int slot, int length) {
+  private boolean copyIfIntact(int arrival) {
     ByteBuffer ring = pair.inbound();
+    int slot = slotOf(arrivedImmediates[arrival]);
     int offset = slot * geometry.slotSize();
-    int id = PlainFrame.id(ring, offset);
-    long timestamp = PlainFrame.timestamp(ring, offset);
+    int id = arrivedIds[arrival];
+    long timestamp = arrivedTimestamps[arrival];
     if (used[slot] && ids[slot] == id && timestamps[slot] == timestamp) {
       return false;
     }
     VarHandle.acquireFence();
-    copy.put(0, ring, offset, length);
+    copy.put(0, ring, offset, arrivedLengths[arrival]);
     VarHandle.acquireFence();
     if (PlainFrame.id(ring, offset) != id || PlainFrame.timestamp(ring, offset) != timestamp) {
       return false;

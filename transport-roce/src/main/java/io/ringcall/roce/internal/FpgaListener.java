@@ -95,6 +95,7 @@ record FpgaListener(
 
     private void open(FpgaLink link) {
       succeed();
+      link.onEnded = cause -> listenerLoop.post(() -> acceptor.onOnlyLinkEnded(cause));
       link.open(seat::open);
       Listener listener =
           new FpgaListener(

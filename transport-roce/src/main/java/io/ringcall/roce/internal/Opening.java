@@ -1,6 +1,8 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Endpoint;
@@ -98,7 +100,12 @@ abstract class Opening implements Attempt {
 
   final void connect(QueueLink adopted, Route route, Runnable next) {
     begin("connecting the queue pair");
-    adopted.connect(route, next);
+    // roce:// must keep time for its probe, and for falling back.
+    long patienceNanos =
+        settings.scheme() == Scheme.ROCE
+            ? settings.nanos(Option.HANDSHAKE_TIMEOUT) / 4
+            : Long.MAX_VALUE;
+    adopted.connect(route, patienceNanos, next);
   }
 
   final void dropLink() {

@@ -4,8 +4,10 @@ import io.ringcall.Dialect;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.VerbsException;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /**
@@ -39,6 +41,19 @@ abstract class PlainLink extends QueueLink {
 
   /** Adds the send of a committed frame. */
   abstract void send(int offset, int length);
+
+  /** Adds the SEND of a reply, padded with zeros to at least {@code paddedLength}. */
+  final void addReply(int offset, int length, int paddedLength) {
+    ByteBuffer buffer = sendBuffer();
+    int at = length;
+    for (; at + Long.BYTES <= paddedLength; at += Long.BYTES) {
+      buffer.putLong(offset + at, 0);
+    }
+    for (; at < paddedLength; at++) {
+      buffer.put(offset + at, (byte) 0);
+    }
+    addSend(Layout.SEND, offset, at, 0, 0);
+  }
 
   @Override
   public final Dialect dialect() {

@@ -3,7 +3,6 @@ package io.ringcall.roce.internal;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.VerbsException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -12,6 +11,10 @@ import java.nio.ByteBuffer;
 final class PlainServiceLink extends PlainLink {
   // For a caller that times out and sends on, more than a ring ahead of the replies.
   private static final int SPARE_RECEIVES = 32;
+
+  // An mlx5 card hands a SEND of up to 64 bytes to its driver, which crashes a caller whose ring
+  // is registered at address 0, as CUDA-Q's is.
+  private static final int SHORTEST_SAFE_REPLY = 65;
 
   private final RequestOrder order;
 
@@ -31,7 +34,7 @@ final class PlainServiceLink extends PlainLink {
 
   @Override
   void send(int offset, int length) {
-    addSend(Layout.SEND, offset, length, 0, 0);
+    addReply(offset, length, Math.min(SHORTEST_SAFE_REPLY, geometry.slotSize()));
   }
 
   @Override

@@ -117,13 +117,13 @@ abstract class QueueLink implements Link {
   /**
    * Posts the receives, then connects off the loop, and tells {@code next} on it if all is well.
    */
-  final void connect(Route route, Runnable next) {
+  final void connect(Route route, long patienceNanos, Runnable next) {
     post();
     connecting = true;
     OffLoop.run(
         loop,
         () -> {
-          pair.connect(route);
+          pair.connect(route, patienceNanos);
           return route;
         },
         connected -> afterConnect(next),
@@ -139,6 +139,10 @@ abstract class QueueLink implements Link {
       end();
       throw e;
     }
+  }
+
+  final @Nullable Throwable failure() {
+    return failure;
   }
 
   final boolean isOpen() {

@@ -18,6 +18,7 @@ import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.VerbsException;
+import io.ringcall.jni.internal.VerbsException.Problem;
 import io.ringcall.tcp.internal.NettyDriver;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -34,6 +35,7 @@ import java.util.function.Consumer;
 @SuppressWarnings("FutureReturnValueIgnored") // Closing a socket has nothing to report.
 final class RendezvousListener extends ChannelInboundHandlerAdapter implements Listener {
   private static final int MAX_SOCKETS = 1024;
+  private static final int MAX_EVICTIONS_FOR_ONE_CALLER = 4;
   private static final long ACCEPT_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final EventLoop loop;
@@ -173,6 +175,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
     private final SocketChannel caller;
     private final String peerAddress;
     private final Rendezvous request;
+    private int evictions;
 
     Admission(Seat seat, SocketChannel caller, InetSocketAddress remote, Rendezvous request) {
       super(seat.loop(), RendezvousListener.this.endpoint);
@@ -195,6 +198,32 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
     @Override
     void report(String text, Throwable cause) {
       drop(caller, text);
+    }
+
+    // Callers that vanished keep their locked memory, which runs out long before the seats do.
+    @Override
+    void onRdmaFailure(Throwable cause) {
+      if (cause instanceof VerbsException verbs
+          && verbs.problem() == Problem.LOCKED_MEMORY
+          && evictions++ < MAX_EVICTIONS_FOR_ONE_CALLER) {
+        RendezvousListener.this.loop.post(() -> makeRoom(cause));
+      } else {
+        fail(cause);
+      }
+    }
+
+    /** On the listener's loop. */
+    private void makeRoom(Throwable cause) {
+      if (caller.isOpen() && acceptor.evictFor(seat, () -> loop.post(this::start))) {
+        warnings.warn(
+            address
+                + ": closed the longest silent caller to admit "
+                + peerAddress
+                + ": "
+                + Log.describe(cause));
+      } else {
+        loop.post(() -> fail(cause));
+      }
     }
 
     private void connect(LocalEnd end) throws VerbsException {

@@ -22,6 +22,7 @@ import java.util.function.Supplier;
 abstract class FakeDevices implements Shim {
   static final int ENOMEM = 12;
   static final int EINVAL = 22;
+  static final int ETIMEDOUT = 110;
   static final int MAX_INLINE = 188;
   static final int MAX_COMPLETIONS = 32_767;
 
@@ -31,6 +32,10 @@ abstract class FakeDevices implements Shim {
 
   private final TreeMap<Long, ByteBuffer> memory = new TreeMap<>();
   private final Map<String, Integer> failures = new HashMap<>();
+
+  /** How many regions the service's device has locked memory for. */
+  volatile int maxServiceRegions = Integer.MAX_VALUE;
+
   long nextHandle = 0x1000;
   private long nextAddress = 1L << 40;
 
@@ -86,6 +91,11 @@ abstract class FakeDevices implements Shim {
 
   Port port(String device) {
     return ports.stream().filter(port -> port.device().equals(device)).findFirst().orElseThrow();
+  }
+
+  boolean isPointer(long address) {
+    Map.Entry<Long, ByteBuffer> mapping = memory.floorEntry(address);
+    return mapping != null && address - mapping.getKey() < mapping.getValue().capacity();
   }
 
   ByteBuffer bytesAt(long address, int length) {
@@ -233,6 +243,11 @@ abstract class FakeDevices implements Shim {
 
   @Override
   public synchronized long register(long domain, long address, int length, long iova, int access) {
+    if (isService(get(domain, Domain.class))
+        && all(Region.class).stream().filter(region -> isService(region.domain)).count()
+            >= maxServiceRegions) {
+      return -ENOMEM;
+    }
     return create(
         "register", () -> new Region(get(domain, Domain.class), memory.get(address), iova, access));
   }
@@ -254,6 +269,10 @@ abstract class FakeDevices implements Shim {
     require(
         all(FakePair.class).stream().noneMatch(pair -> pair.domain == region.domain),
         "a key went before its queue pair");
+  }
+
+  private static boolean isService(Domain domain) {
+    return domain.device.name.equals(FakeRdma.SERVICE);
   }
 
   int failure(String method) {

@@ -6,6 +6,7 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import io.ringcall.jni.internal.Layout;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -64,10 +65,18 @@ class FakeLinkTest extends LinkCases {
     try {
       LinkRig.Served served = rig.echoAt(service("cpu-roce", "&loop=nio&idle=sleep"));
       rig.connect(caller(served.address(), "&loop=nio-caller"))
-          .assertEchoes(Frames.of("cpu-roce", 1, 40));
+          .assertEchoes(Frames.of("cpu-roce", 1, 80));
     } finally {
       System.clearProperty("ringcall.tcp.nio");
     }
+  }
+
+  @Test
+  void aReplyIsPaddedNoFurtherThanItsSlot() throws Exception {
+    String ring = "&slot-size=64";
+    LinkProbe caller = rig.connect(caller(rig.echoAt(service("cpu-roce", ring)).address(), ring));
+    caller.send(Frames.of("cpu-roce", 1, 24));
+    assertThat(caller.take()).isEqualTo(Arrays.copyOf(Frames.of("cpu-roce", 1, 24), 64));
   }
 
   @Test
@@ -84,7 +93,7 @@ class FakeLinkTest extends LinkCases {
     String ring = "&slots=2&slot-size=100";
     LinkProbe caller = rig.connect(caller(rig.echoAt(service("cpu-roce", ring)).address(), ring));
     for (int id = 1; id <= 3; id++) {
-      caller.assertEchoes(Frames.of("cpu-roce", id, 30 + id));
+      Frames.assertEchoes(caller, "cpu-roce", id, 30 + id);
     }
     assertThat(writes).containsExactly("0 0 31", "100 1 32", "0 0 33");
   }
@@ -106,6 +115,6 @@ class FakeLinkTest extends LinkCases {
     bad.send(Frames.of(scheme, 1, 32));
     assertThat(badAtService.awaitClosed()).hasMessageContaining(error);
     rdma.shim.network = FakePair.Message::deliver;
-    good.assertEchoes(Frames.of(scheme, 1, 32));
+    Frames.assertEchoes(good, scheme, 1, 32);
   }
 }

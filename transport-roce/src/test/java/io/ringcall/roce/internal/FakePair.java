@@ -18,6 +18,7 @@ final class FakePair {
   static final int REMOTE_ACCESS_ERROR = 10;
   static final int RETRIES_EXCEEDED = 12;
 
+  private static final int MAX_BYTES_IN_COMPLETION = 64;
   private static final byte SCRIBBLE = (byte) 0xDB;
 
   enum State {
@@ -59,7 +60,7 @@ final class FakePair {
     }
   }
 
-  private record Receive(long id, ByteBuffer bytes) {}
+  private record Receive(long id, long address, ByteBuffer bytes) {}
 
   /** {@code source} is null for an inline send. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -154,7 +155,8 @@ final class FakePair {
     for (int i = 0; i < bytes.capacity(); i++) {
       bytes.put(i, SCRIBBLE);
     }
-    receives.add(new Receive(records.getLong(at), bytes));
+    receives.add(
+        new Receive(records.getLong(at), records.getLong(at + Layout.WORK_ADDRESS), bytes));
     if (state == State.ERROR) {
       breakWith(FLUSHED);
     }
@@ -235,6 +237,9 @@ final class FakePair {
         breakWith(LENGTH_ERROR);
         return REMOTE_ACCESS_ERROR;
       }
+      shim.require(
+          length > MAX_BYTES_IN_COMPLETION || shim.isPointer(receives.element().address),
+          "the driver copied a short SEND to an address that is not a pointer");
       receives.element().bytes.put(0, message.bytes);
     } else if (length > 0) {
       ByteBuffer target =

@@ -24,6 +24,9 @@ final class FakeShim extends FakeDevices {
   /** Sees each message on its way, and passes it on now, later, twice or never. */
   volatile Consumer<FakePair.Message> network = FakePair.Message::deliver;
 
+  /** How many more moves to RTR fail for want of an ARP answer. */
+  final AtomicInteger unansweredLookUps = new AtomicInteger();
+
   record Completion(
       FakePair pair,
       long id,
@@ -166,6 +169,9 @@ final class FakeShim extends FakeDevices {
       int serviceLevel,
       int rnrTimer) {
     FakePair pair = get(handle, FakePair.class);
+    if (unansweredLookUps.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+      return -ETIMEDOUT;
+    }
     require(mtu <= port(pair.device()).mtu(), "the path MTU exceeds the port's");
     pair.route =
         new Route(

@@ -11,6 +11,7 @@ import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
 import io.ringcall.jni.internal.Layout;
 import io.ringcall.roce.internal.FakePair.Message;
+import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.time.Duration;
 import java.util.List;
@@ -90,6 +91,23 @@ class FaultTest extends Ends {
     gate.open();
     expect(device.call(SAME, 9), 9);
     assertThat(rdma.pair(CALLER)).isNotSameAs(broken);
+  }
+
+  @Test
+  void callersThatVanishedGiveUpTheirLockedMemory() {
+    rdma.shim.maxServiceRegions = 6;
+    Server server = serve(basics().build(), "");
+    Device lively = connect(server, "");
+    for (int i = 0; i < 8; i++) {
+      try (Device passing = connect(server, "")) {
+        expect(passing.call(SAME, i), i);
+      }
+      expect(lively.call(SAME, i), i);
+    }
+    assertThat(rdma.shim.all(FakePair.class))
+        .filteredOn(pair -> pair.device().equals(SERVICE))
+        .hasSize(3);
+    assertThat(lively.stats().reconnections()).isZero();
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.ringcall.roce.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringcall.contract.Ends;
+import io.ringcall.contract.Logged;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.jni.internal.CompletionQueues;
 import io.ringcall.jni.internal.Layout;
@@ -95,18 +96,18 @@ class FpgaTest extends Ends {
     send(1, 101);
     thaw.countDown();
     awaitReplyTo(100);
-    assertThat(runs).containsExactly(0, 93, 94, 95, 96, 97, 98, 99, 100);
-    assertThat(server.stats().overruns()).isEqualTo(92);
+    assertThat(runs).containsExactly(0, 94, 95, 96, 97, 98, 99, 100);
+    assertThat(server.stats().overruns()).isEqualTo(93);
   }
 
   @Test
-  void aSlotOverwrittenAfterItsCompletionWasReadRunsOnce() throws Exception {
+  void aSlotOverwrittenAfterItsCompletionWasReadRunsOnceAndInOrder() throws Exception {
     send(0, 3);
     until(() -> !runs.isEmpty());
     send(3, SLOTS + 4);
     thaw.countDown();
     awaitReplyTo(SLOTS + 3);
-    assertThat(runs).doesNotHaveDuplicates();
+    assertThat(runs).doesNotHaveDuplicates().isSorted();
     assertThat(runs.size() + server.stats().overruns()).isEqualTo(SLOTS + 4);
   }
 
@@ -123,6 +124,15 @@ class FpgaTest extends Ends {
     awaitReplyTo(SLOTS + 4);
     assertThat(replies).isEqualTo(runs).doesNotHaveDuplicates().hasSize(SLOTS + 3);
     assertThat(server.stats().overruns()).isEqualTo(2);
+  }
+
+  @Test
+  void theServerClosesWithItsLinkAndSaysWhy() {
+    try (Logged logged = new Logged()) {
+      rdma.pair(FakeRdma.SERVICE).breakWith(FakePair.PROTECTION_ERROR);
+      server.onClose().block(PATIENCE);
+      assertThat(logged.containing("status 4")).singleElement().asString().contains("is closing");
+    }
   }
 
   private int run(int value) {

@@ -1,9 +1,13 @@
 package io.ringcall.roce.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.PlainFrame;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.Random;
 
 /** Frames for tests that use links directly. */
@@ -22,6 +26,18 @@ final class Frames {
           frame, 0, PlainFrame.REQUEST_MAGIC, 0, length - PlainFrame.HEADER_LENGTH, id, id);
     }
     return bytes;
+  }
+
+  /** That frame as a service sends it, with slots of more than 64 bytes. */
+  static byte[] reply(String scheme, int id, int length) {
+    return Arrays.copyOf(
+        of(scheme, id, length), scheme.equals("roce") ? length : Math.max(length, 65));
+  }
+
+  static void assertEchoes(LinkProbe caller, String scheme, int id, int length)
+      throws InterruptedException {
+    caller.send(of(scheme, id, length));
+    assertThat(caller.take()).isEqualTo(reply(scheme, id, length));
   }
 
   static int plainId(byte[] frame) {

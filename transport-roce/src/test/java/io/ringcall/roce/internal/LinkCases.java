@@ -46,7 +46,7 @@ abstract class LinkCases {
     for (int id = 1; id <= frames + slots; id++) {
       int due = id - slots;
       if (due > 0) {
-        assertThat(caller.take()).isEqualTo(Frames.of(scheme, due, 24 + due * 7 % 361));
+        assertThat(caller.take()).isEqualTo(Frames.reply(scheme, due, 24 + due * 7 % 361));
       }
       if (id <= frames) {
         caller.send(Frames.of(scheme, id, 24 + id * 7 % 361));
@@ -63,7 +63,7 @@ abstract class LinkCases {
       LinkProbe caller =
           rig.connect(caller(rig.echoAt(service(scheme, options)).address(), options));
       for (int id = 1; id <= 40; id++) {
-        caller.assertEchoes(Frames.of(scheme, id, id % 4 == 0 ? 8192 : 23 + id));
+        Frames.assertEchoes(caller, scheme, id, id % 4 == 0 ? 8192 : 23 + id);
       }
     } finally {
       System.clearProperty(QueueLink.INLINE_PROPERTY);

@@ -51,21 +51,23 @@ class RealVerbsTest {
 
   @Test
   void chainsLongerThanABatchArriveAndClosingTheDeviceFreesAll() throws Exception {
-    for (boolean reliable : new boolean[] {true, false}) {
+    for (int variant = 0; variant < 4; variant++) {
+      boolean reliable = variant < 2;
+      boolean writes = variant % 2 == 0;
       try (RdmaDevice from = Verbs.system().open("rxe0");
           RdmaDevice to = Verbs.system().open("rxe1")) {
         CompletionQueues arrivals = new CompletionQueues(to, DEPTH);
-        Shape shape = new Shape(reliable, true, DEPTH * BYTES, DEPTH * BYTES, DEPTH, DEPTH, 4096);
+        Shape shape = new Shape(reliable, writes, DEPTH * BYTES, DEPTH * BYTES, DEPTH, DEPTH, 4096);
         QueuePair sender = new QueuePair(new CompletionQueues(from, DEPTH), 1, shape);
         QueuePair receiver = new QueuePair(arrivals, 1, shape);
         connect(sender, Guest.CALLER_IP, receiver, Guest.SERVICE_IP);
         connect(receiver, Guest.SERVICE_IP, sender, Guest.CALLER_IP);
         for (int i = 0; i < DEPTH; i++) {
-          receiver.addReceive(i, i * BYTES, BYTES);
+          receiver.addReceive(i, i * BYTES, writes ? 0 : BYTES);
           sender.outbound().putInt(i * BYTES, i);
           sender.addSend(
               i,
-              i % 2 == 0 ? Layout.SEND : Layout.WRITE_WITH_IMMEDIATE,
+              writes ? Layout.WRITE_WITH_IMMEDIATE : Layout.SEND,
               i * BYTES,
               4 + i * 6,
               i * BYTES,
@@ -74,7 +76,7 @@ class RealVerbsTest {
         receiver.post();
         arrivals.arm(true);
         sender.post();
-        assertAllArrive(arrivals, receiver);
+        assertAllArrive(arrivals, receiver, writes);
         to.takeNotifications();
         assertThat(arrivals.arm(false)).as("it has fired, and needs arming again").isFalse();
 
@@ -110,7 +112,8 @@ class RealVerbsTest {
         .hasMessageContainingAll("ibv_open_device on mlx5_9", "No such device");
   }
 
-  private static void assertAllArrive(CompletionQueues arrivals, QueuePair receiver) {
+  private static void assertAllArrive(
+      CompletionQueues arrivals, QueuePair receiver, boolean writes) {
     AtomicInteger next = new AtomicInteger();
     Callable<Boolean> allHere =
         () -> {
@@ -118,7 +121,8 @@ class RealVerbsTest {
             int i = next.getAndIncrement();
             assertThat(arrivals.id(at)).isEqualTo(i);
             assertThat(arrivals.length(at)).isEqualTo(4 + i * 6);
-            assertThat(arrivals.immediate(at)).isEqualTo(arrivals.isWrite(at) ? ~i : 0);
+            assertThat(arrivals.isWrite(at)).isEqualTo(writes);
+            assertThat(arrivals.immediate(at)).isEqualTo(writes ? ~i : 0);
             assertThat(receiver.inbound().getInt(i * BYTES)).isEqualTo(i);
           }
           return next.get() == DEPTH;

@@ -78,7 +78,7 @@ class SetUpTest {
       rdma.awaitNothingHeld();
       rdma.shim.mend();
     }
-    rig.connect(caller(served.address(), "")).assertEchoes(Frames.of(scheme, 1, 24));
+    Frames.assertEchoes(rig.connect(caller(served.address(), "")), scheme, 1, 24);
   }
 
   @ParameterizedTest
@@ -90,6 +90,14 @@ class SetUpTest {
         .isInstanceOf(DeviceCallException.class)
         .hasMessageFindingMatch("needs about \\d{6} more bytes")
         .hasMessageContainingAll("limit is 65536 bytes", "ulimit -l");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cpu-roce", "roce"})
+  void aPeerThatIsSlowToAnswerArpGetsFiveTries(String scheme) throws Exception {
+    Address address = rig.echoAt(service(scheme, "")).address();
+    rdma.shim.unansweredLookUps.set(4);
+    Frames.assertEchoes(rig.connect(caller(address, "")), scheme, 1, 24);
   }
 
   @Test
@@ -161,7 +169,7 @@ class SetUpTest {
         .hasMessageContainingAll("MTU of 1024", "mtu=1024 at both ends");
     LinkProbe caller = rig.connect(caller(address, "&slot-size=4097&mtu=1024"));
     for (int length : new int[] {1024, 1025, 4097}) {
-      caller.assertEchoes(Frames.of("cpu-roce", length, length));
+      Frames.assertEchoes(caller, "cpu-roce", length, length);
     }
   }
 
