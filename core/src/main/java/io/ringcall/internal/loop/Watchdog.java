@@ -17,7 +17,7 @@ final class Watchdog {
   // Counting samples rather than time keeps a pause of the whole JVM from blaming anyone.
   private static final int SAMPLES_BEFORE_REPORT = 3;
   private static final int MAX_REPORTS_PER_LOOP = 1024;
-  private static final int STACK_FRAMES = 8;
+  private static final int STACK_FRAMES = 64;
 
   private static final Map<Thread, Watch> WATCHES = new ConcurrentHashMap<>();
   private static final AtomicBoolean RUNNING = new AtomicBoolean();
@@ -72,7 +72,7 @@ final class Watchdog {
 
     private static void report(Thread thread, String culprit) {
       Log.warn(
-          "%s has held %s for over %d ms, which delays every call on that loop; move slow work to handleBlocking or publishOn (logged once)%s"
+          "%s has held %s for over %d ms, which delays every call on that loop; move slow work to handleBlocking, a @Blocking method or publishOn (logged once)%s"
               .formatted(
                   culprit,
                   thread.getName(),

@@ -30,6 +30,10 @@ final class SocketTether implements Tether {
   /** Makes a link, to be opened at once, that owns the socket and the file unless this throws. */
   static RingLink link(EventLoop loop, SocketChannel socket, RingFile file, Peer peer, Side side)
       throws IOException {
+    // Touching it would fault, and the JVM may report that much later, to anyone on the loop.
+    if (file.isTruncated()) {
+      throw new IOException("its file was truncated");
+    }
     SocketTether tether = new SocketTether(loop, socket, file, peer, side);
     tether.selector.register(socket, SelectionKey.OP_READ, tether::onReadable);
     return tether.link;

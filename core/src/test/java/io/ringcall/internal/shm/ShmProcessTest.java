@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ringcall.client.Device;
+import io.ringcall.contract.Ends;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
+import io.ringcall.server.Server;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -21,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Mono;
 
 /** {@code shm://} with its service in another JVM. */
 class ShmProcessTest {
@@ -123,6 +127,30 @@ class ShmProcessTest {
     bystander.assertEchoes(HELLO);
   }
 
+  // The JVM may report the fault late or never, so it is the server's own time limit that is sure.
+  @Test
+  void aFileTruncatedWhileInUseEndsItsConnectionAndTheServerGoesOn() throws Exception {
+    Process server = start(List.of(), RealService.class, address("s") + "&handshake-timeout=3s");
+    assertThat(firstLine(server)).isEqualTo(READY);
+
+    try (Device bystander = Device.at(address("s") + "&timeout=90s")) {
+      Mono<Integer> call = bystander.call(Ends.SAME, 1).retry(3);
+      Ends.expect(call, 1);
+      try (RawCaller vandal = new RawCaller(dir, "s")) {
+        Path file = vandal.attach();
+        try (RandomAccessFile rings = new RandomAccessFile(file.toFile(), "rw")) {
+          vandal.setup.send(Setup.MAPPED, 0, 0);
+          LinkRig.patiently().until(() -> Files.notExists(file));
+          Ends.expect(call.repeat(100).last(), 1);
+          rings.setLength(0);
+        }
+        Ends.expect(call.repeat(100).last(), 1);
+        assertThat(vandal.socket.read(ByteBuffer.allocate(1))).isEqualTo(-1);
+      }
+      Ends.expect(call, 1);
+    }
+  }
+
   private Path errors() {
     return logs.resolve("stderr");
   }
@@ -132,10 +160,15 @@ class ShmProcessTest {
   }
 
   private Process start(List<String> launcher, String... addresses) throws IOException {
+    return start(launcher, EchoService.class, addresses);
+  }
+
+  private Process start(List<String> launcher, Class<?> main, String... addresses)
+      throws IOException {
     List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp"));
-    command.addAll(List.of(System.getProperty("java.class.path"), EchoService.class.getName()));
+    command.addAll(List.of(System.getProperty("java.class.path"), main.getName()));
     command.addAll(List.of(addresses));
     Process child = new ProcessBuilder(command).redirectError(errors().toFile()).start();
     children.add(child);
@@ -145,6 +178,16 @@ class ShmProcessTest {
   private static String firstLine(Process child) throws IOException {
     BufferedReader output = child.inputReader(UTF_8);
     return output.readLine();
+  }
+
+  /** Serves at one address until its input ends. */
+  static final class RealService {
+    public static void main(String[] address) throws IOException {
+      try (Server server = Server.bind(address[0], Ends.basics().build()).block()) {
+        System.out.println(READY);
+        System.in.readAllBytes();
+      }
+    }
   }
 
   /** Echoes on each address until its input ends. */
