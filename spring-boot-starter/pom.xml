@@ -73,8 +73,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-webflux-test</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

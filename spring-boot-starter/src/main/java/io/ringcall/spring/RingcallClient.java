@@ -8,8 +8,8 @@ import java.lang.annotation.Target;
 
 /**
  * Injects a proxy that calls a device, or the {@link io.ringcall.client.Device} itself. It goes on
- * a field, or on a parameter of a constructor or a {@code @Bean} method. All that name one device
- * share its connections, which the application context closes.
+ * a field that is not final, or on a parameter of a constructor or a {@code @Bean} method. All that
+ * name one device share its connections, which the application context closes.
  *
  * <pre>{@code
  * Routes(@RingcallClient("calculator") Calculator calculator) { ... }

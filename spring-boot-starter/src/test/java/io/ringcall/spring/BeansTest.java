@@ -189,6 +189,54 @@ class BeansTest {
             });
   }
 
+  /** Only its declared type matters. */
+  static class Unused<T> implements Codec<T> {
+    @Override
+    public void encode(T value, PayloadWriter writer) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public T decode(PayloadReader reader) {
+      throw new UnsupportedOperationException();
+    }
+  }
+
+  static class SomeLists {
+    @Bean
+    Codec<List<BigInteger>> numbers() {
+      return new Unused<>();
+    }
+  }
+
+  static class AllLists extends Unused<List<?>> {}
+
+  @Test
+  void refusesACodecThatWouldGetOtherValuesOrNone() {
+    ApplicationContextRunner allLists = Contexts.bare().withBean("one", AllLists.class);
+
+    allLists.run(context -> assertThat(context).hasNotFailed());
+    assertFails(allLists.withBean("two", AllLists.class), "'one' and 'two' are both for");
+    assertFails(
+        Contexts.bare().withUserConfiguration(SomeLists.class),
+        "'numbers' is for java.util.List<java.math.BigInteger>");
+  }
+
+  static class FinalFieldUser {
+    @RingcallClient("self")
+    final Calculator calculator;
+
+    FinalFieldUser(Calculator calculator) {
+      this.calculator = calculator;
+    }
+  }
+
+  @Test
+  void refusesAFinalFieldWhoseParameterIsNotAnnotated() {
+    assertFails(runner.withBean(FinalFieldUser.class), "final field 'calculator'");
+    assertFails(Contexts.bare().withBean(FinalFieldUser.class), "lombok.copyableAnnotations");
+  }
+
   record Noting(int order, List<String> notes)
       implements DeviceInterceptor, ServerInterceptor, Ordered {
     @Override

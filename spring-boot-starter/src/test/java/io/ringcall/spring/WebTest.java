@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.contract.Gate;
+import io.ringcall.contract.Logged;
 import io.ringcall.spring.WebApplication.Routes;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -88,6 +89,19 @@ class WebTest {
   }
 
   @Test
+  void warnsOnceOfEachReason() {
+    try (Logged log = new Logged()) {
+      get("/fail/UNKNOWN_FUNCTION/false").join();
+      get("/fail/UNKNOWN_FUNCTION/false").join();
+
+      assertThat(log.containing(WebApplication.SECRET))
+          .singleElement()
+          .asString()
+          .contains("502", "further UNKNOWN_FUNCTION failures");
+    }
+  }
+
+  @Test
   void leavesAStatusThatTheApplicationChose() {
     assertThat(get("/mapped").join().statusCode()).isEqualTo(409);
   }
@@ -97,7 +111,7 @@ class WebTest {
     assertThat(get("/actuator/health/liveness").join().statusCode()).isEqualTo(200);
     assertThat(get("/actuator/health/readiness").join().statusCode()).isEqualTo(200);
     assertThat(get("/actuator/health/ringcall").join().body())
-        .contains("DOWN", "dead", "\"connected\":false");
+        .contains("DOWN", "dead", "\"connected\":false", "\"connectionError\":");
   }
 
   @Test

@@ -3,6 +3,8 @@ package io.ringcall.spring.internal;
 import io.ringcall.spring.RingcallClient;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.PropertyValues;
 import org.springframework.beans.factory.config.BeanDefinitionHolder;
@@ -38,17 +40,46 @@ final class ClientInjector implements BeanFactoryPostProcessor {
     return devices.named(client.value()).as(type);
   }
 
+  /** A final field may repeat its constructor parameter's annotation, as a record's does. */
+  private static void refuseUnfilledFinalFields(Class<?> type, String bean) {
+    ReflectionUtils.doWithFields(
+        type,
+        field -> {
+          RingcallClient client = field.getAnnotation(RingcallClient.class);
+          if (client != null && !isOnAConstructorParameter(client, type)) {
+            throw new IllegalStateException(
+                "@RingcallClient cannot set the final field '%s' of the bean '%s'; put it on the constructor's parameter. With Lombok, add `lombok.copyableAnnotations += %s` to lombok.config"
+                    .formatted(field.getName(), bean, RingcallClient.class.getName()));
+          }
+        },
+        field -> Modifier.isFinal(field.getModifiers()));
+  }
+
+  private static boolean isOnAConstructorParameter(RingcallClient client, Class<?> type) {
+    return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+        .flatMap(owner -> Stream.of(owner.getDeclaredConstructors()))
+        .flatMap(constructor -> Stream.of(constructor.getParameters()))
+        .anyMatch(parameter -> client.equals(parameter.getAnnotation(RingcallClient.class)));
+  }
+
   private record Fields(DefaultListableBeanFactory beans)
       implements InstantiationAwareBeanPostProcessor {
+    // Early too, or Spring may first complain that the constructor's parameter has no bean.
+    @Override
+    public @Nullable Object postProcessBeforeInstantiation(Class<?> type, String name) {
+      refuseUnfilledFinalFields(type, name);
+      return null;
+    }
+
     @Override
     public PropertyValues postProcessProperties(PropertyValues values, Object bean, String name) {
+      refuseUnfilledFinalFields(bean.getClass(), name);
       ReflectionUtils.doWithFields(bean.getClass(), field -> inject(field, bean, name));
       return values;
     }
 
     private void inject(Field field, Object bean, String name) {
       RingcallClient client = field.getAnnotation(RingcallClient.class);
-      // A record's final field has its parameter's annotation, and was set by the constructor.
       if (client != null && !Modifier.isFinal(field.getModifiers())) {
         ReflectionUtils.makeAccessible(field);
         ReflectionUtils.setField(field, bean, resolve(beans, client, field.getType(), name));

@@ -1,10 +1,8 @@
 package io.ringcall.spring.internal;
 
-import io.ringcall.ClientAuth;
 import io.ringcall.Dialect;
 import io.ringcall.Idle;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import org.springframework.util.unit.DataSize;
 
@@ -28,18 +26,12 @@ public record DeviceKeys(
     Integer maxWaiting,
     DataSize maxMessage,
     Integer maxStreams,
-    Integer maxConnections,
-    DataSize messageBudget,
     Duration liveness,
     Duration handshakeTimeout,
     Duration grace,
     Idle idle,
     String loop,
-    Integer loops,
     Dialect dialect,
-    Integer blockingThreads,
-    Integer blockingQueue,
-    List<String> allow,
     Duration dnsRefresh,
     String dir,
     String group,
@@ -49,7 +41,6 @@ public record DeviceKeys(
     String tlsTrust,
     String tlsName,
     Boolean tlsVerifyName,
-    ClientAuth tlsClientAuth,
     String fallback,
     String ibDevice,
     Integer ibPort,
@@ -59,10 +50,7 @@ public record DeviceKeys(
     Integer dscp,
     Boolean ecn,
     Integer serviceLevel,
-    Duration firstCallDelay,
-    String peerIp,
-    Integer remoteQp,
-    DataSize frameSize) {
+    Duration firstCallDelay) {
   /**
    * The keys under {@code ssl}.
    *

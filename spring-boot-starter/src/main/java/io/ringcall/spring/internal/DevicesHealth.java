@@ -1,6 +1,8 @@
 package io.ringcall.spring.internal;
 
 import io.ringcall.client.DeviceStats;
+import io.ringcall.internal.Log;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -12,13 +14,13 @@ record DevicesHealth(Devices devices) implements HealthIndicator {
     Health.Builder health = Health.up();
     for (NamedDevice named : devices.all()) {
       DeviceStats stats = named.device().stats();
-      health.withDetail(
-          named.name(),
-          Map.of(
-              "connected", stats.connected(),
-              "transport", stats.transport(),
-              "freeSlots", stats.freeSlots(),
-              "waiting", stats.waiting()));
+      Map<String, Object> details = new LinkedHashMap<>();
+      details.put("connected", stats.connected());
+      details.put("transport", stats.transport());
+      details.put("freeSlots", stats.freeSlots());
+      details.put("waiting", stats.waiting());
+      stats.connectionError().ifPresent(why -> details.put("connectionError", Log.describe(why)));
+      health.withDetail(named.name(), details);
       if (!stats.connected()) {
         health.down();
       }

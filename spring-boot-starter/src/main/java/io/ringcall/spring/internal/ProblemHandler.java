@@ -1,11 +1,14 @@
 package io.ringcall.spring.internal;
 
 import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.internal.Log;
 import io.ringcall.spring.ProblemCustomizer;
 import java.net.URI;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
@@ -27,6 +30,7 @@ final class ProblemHandler implements WebExceptionHandler, Ordered, ServerRespon
 
   private final List<HttpMessageWriter<?>> writers;
   private final List<ProblemCustomizer> customizers;
+  private final Set<Reason> warnedOf = ConcurrentHashMap.newKeySet();
 
   ProblemHandler(List<HttpMessageWriter<?>> writers, List<ProblemCustomizer> customizers) {
     this.writers = writers;
@@ -42,8 +46,7 @@ final class ProblemHandler implements WebExceptionHandler, Ordered, ServerRespon
     ProblemDetail problem = problemOf(failure);
     problem.setInstance(URI.create(exchange.getRequest().getPath().value()));
     customizers.forEach(customizer -> customizer.customize(failure, problem));
-    // Not a warning: under overload, a line for each request would hold up the event loops.
-    Log.debug(exchange.getLogPrefix() + problem.getStatus() + " for " + failure.getMessage());
+    log(exchange, problem.getStatus(), failure);
     // An event stream that fails before its first event has already chosen its own type.
     exchange.getResponse().getHeaders().clearContentHeaders();
     return ServerResponse.status(problem.getStatus())
@@ -65,6 +68,16 @@ final class ProblemHandler implements WebExceptionHandler, Ordered, ServerRespon
   @Override
   public List<ViewResolver> viewResolvers() {
     return List.of();
+  }
+
+  /** Under overload, a warning for each request would hold up the event loops. */
+  private void log(ServerWebExchange exchange, int status, DeviceCallException failure) {
+    String line = exchange.getLogPrefix() + "answered " + status + " for " + failure.getMessage();
+    if (status >= HttpStatus.INTERNAL_SERVER_ERROR.value() && warnedOf.add(failure.reason())) {
+      Log.warn(line + "; further " + failure.reason() + " failures are logged at debug level");
+    } else {
+      Log.debug(line);
+    }
   }
 
   /** Looks through wrappers such as exhausted retries, but not a status that the user chose. */

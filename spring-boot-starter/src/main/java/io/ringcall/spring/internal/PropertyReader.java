@@ -1,5 +1,7 @@
 package io.ringcall.spring.internal;
 
+import static org.springframework.core.env.StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
@@ -25,7 +28,7 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
  */
 final class PropertyReader {
   /** A property that is set. In a variable's name, a dash and a dot may look alike. */
-  record Given(ConfigurationProperty property, boolean isVariable) {
+  record Given(ConfigurationProperty property, boolean isVariable, boolean isSystemProperty) {
     ConfigurationPropertyName name() {
       return property.getName();
     }
@@ -99,10 +102,13 @@ final class PropertyReader {
     for (var source : ConfigurationPropertySources.get(environment)) {
       if (source instanceof IterableConfigurationPropertySource names) {
         boolean variables = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
+        boolean system =
+            source.getUnderlyingSource() instanceof PropertySource<?> underlying
+                && underlying.getName().equals(SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME);
         for (ConfigurationPropertyName name : names.filter(parent::isAncestorOf)) {
           ConfigurationProperty property = source.getConfigurationProperty(name);
           if (property != null) {
-            found.add(new Given(property, variables));
+            found.add(new Given(property, variables, system));
           }
         }
       }

@@ -3,6 +3,7 @@ package io.ringcall.spring.internal;
 import io.ringcall.Options;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
 import io.ringcall.spring.internal.PropertyReader.Given;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,11 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
   static final String DEVICES = "ringcall.devices";
 
   private static final int DEVICE_NAME_INDEX = 2;
+  private static final Location ANYWHERE = Location.parse("local://anywhere");
+
+  /** The variables that Kubernetes gives every pod beside a Service named ringcall-server. */
+  private static final Pattern SERVICE_LINK =
+      Pattern.compile("ringcall\\.server\\.(port|service)\\b.*");
 
   /** What a server and a device both have. */
   record End(String prefix, String address, Options options, @Nullable String sslBundle) {}
@@ -51,11 +58,18 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
         devices.add(new Remote(name, end, timeouts, replicasBean));
       }
     }
-    refuseUnread(reader, SERVER, "ringcall.server takes address, enabled, ssl.bundle");
     refuseUnread(
-        reader,
-        DEVICES,
+        reader.unreadBelow(SERVER).stream().filter(given -> !isServiceLink(given)).toList(),
+        "ringcall.server takes address, enabled, ssl.bundle");
+    refuseUnread(
+        reader.unreadBelow(DEVICES),
         "ringcall.devices.<name> needs an address, and takes replicas, ssl.bundle, timeouts.<function>");
+    // Other variables and system properties, such as ringcall.jni.dir, are not the starter's.
+    refuseUnread(
+        reader.unreadBelow("ringcall").stream()
+            .filter(given -> !given.isVariable() && !given.isSystemProperty())
+            .toList(),
+        "Properties go under ringcall.server or ringcall.devices.<name>, which take address");
     return new RingcallProperties(serverEnabled, server, List.copyOf(devices));
   }
 
@@ -83,14 +97,20 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
     reader
         .map(key)
         .forEach(
-            (function, text) ->
+            (function, text) -> {
+              if (!text.isBlank()) {
                 timeouts.put(
                     function,
-                    PropertyReader.parse(
-                        key + "." + function,
-                        text,
-                        given -> DurationStyle.detectAndParse(valid(Option.TIMEOUT, given)))));
+                    PropertyReader.parse(key + "." + function, text, RingcallProperties::timeout));
+              }
+            });
     return timeouts;
+  }
+
+  private static Duration timeout(String text) {
+    Options options =
+        Options.builder().set(Option.TIMEOUT.name(), valid(Option.TIMEOUT, text)).build();
+    return Settings.forDevice(ANYWHERE, options).get(Option.TIMEOUT);
   }
 
   /** The text as core takes it. Spring has more forms of a duration, such as bare milliseconds. */
@@ -130,8 +150,11 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
     return names.values();
   }
 
-  private static void refuseUnread(PropertyReader reader, String prefix, String otherKeys) {
-    List<Given> unread = reader.unreadBelow(prefix);
+  private static boolean isServiceLink(Given given) {
+    return given.isVariable() && SERVICE_LINK.matcher(given.name().toString()).matches();
+  }
+
+  private static void refuseUnread(List<Given> unread, String otherKeys) {
     if (!unread.isEmpty()) {
       throw new InvalidConfigurationPropertyValueException(
           unread.get(0).name().toString(),

@@ -7,10 +7,13 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.spring.internal.RingcallProperties.End;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import javax.net.ssl.SSLContext;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
@@ -22,16 +25,20 @@ record Wiring(ConfigurableListableBeanFactory beans) {
     return beans.getBeanProvider(type).orderedStream().toList();
   }
 
-  /** Every {@link Codec} bean, for the type that it declares. Of two, the first in order wins. */
+  /** Every {@link Codec} bean, for the type that it declares. */
   CodecRegistry codecs() {
-    IdentityHashMap<Object, String> names = new IdentityHashMap<>();
-    beans.getBeansOfType(Codec.class).forEach((name, codec) -> names.put(codec, name));
+    Map<Class<?>, String> namesByType = new HashMap<>();
     CodecRegistry registry = CodecRegistry.empty();
-    for (Codec<?> codec : inOrder(Codec.class)) {
-      Class<?> type = typeOf(codec, names.getOrDefault(codec, ""));
-      if (registry.find(type).isEmpty()) {
-        registry = with(registry, type, codec);
+    for (String name : BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, Codec.class)) {
+      Codec<?> codec = beans.getBean(name, Codec.class);
+      Class<?> type = typeOf(codec, name);
+      String rival = namesByType.putIfAbsent(type, name);
+      if (rival != null) {
+        throw new IllegalStateException(
+            "the codec beans '%s' and '%s' are both for %s; keep one"
+                .formatted(rival, name, type.getTypeName()));
       }
+      registry = with(registry, type, codec);
     }
     return registry;
   }
@@ -60,23 +67,33 @@ record Wiring(ConfigurableListableBeanFactory beans) {
   }
 
   private Class<?> typeOf(Codec<?> codec, String name) {
-    Class<?> type =
+    ResolvableType type =
         beans.containsBeanDefinition(name)
-            ? beans
-                .getMergedBeanDefinition(name)
-                .getResolvableType()
-                .as(Codec.class)
-                .resolveGeneric()
-            : null;
-    if (type == null) {
-      type = ResolvableType.forInstance(codec).as(Codec.class).resolveGeneric();
+            ? beans.getMergedBeanDefinition(name).getResolvableType().as(Codec.class).getGeneric()
+            : ResolvableType.NONE;
+    if (type.resolve() == null) {
+      type = ResolvableType.forInstance(codec).as(Codec.class).getGeneric();
     }
-    if (type == null) {
+    Class<?> erased = type.resolve();
+    if (erased == null) {
       throw new IllegalStateException(
           "cannot tell which type the codec bean '%s' is for; declare it as Codec<YourType>"
               .formatted(name));
     }
-    return type;
+    if (isNarrowerThanItsClass(type)) {
+      throw new IllegalStateException(
+          "the codec bean '%s' is for %s, but codecs are found by class, so it would get every %s; wrap the value in a type of its own"
+              .formatted(name, type, erased.getSimpleName()));
+    }
+    return erased;
+  }
+
+  /** True of {@code List<Order>}, and false of {@code List<?>}. */
+  private static boolean isNarrowerThanItsClass(ResolvableType type) {
+    ResolvableType[] arguments = type.getGenerics();
+    ResolvableType[] bounds = ResolvableType.forClass(type.toClass()).getGenerics();
+    return IntStream.range(0, Math.min(arguments.length, bounds.length))
+        .anyMatch(i -> !arguments[i].toClass().isAssignableFrom(bounds[i].toClass()));
   }
 
   @SuppressWarnings("unchecked") // The type is the codec's own type argument.

@@ -29,6 +29,26 @@ import tools.jackson.databind.json.JsonMapper;
 class PropertiesTest {
   private static final Path METADATA =
       Path.of("target/classes/META-INF/spring-configuration-metadata.json");
+  private static final List<String> DEVICE_ONLY =
+      List.of(
+          "max-waiting",
+          "dialect",
+          "dns-refresh",
+          "tls-name",
+          "tls-verify-name",
+          "first-call-delay");
+  private static final List<String> SERVER_ONLY =
+      List.of(
+          "max-connections",
+          "allow",
+          "message-budget",
+          "blocking-threads",
+          "blocking-queue",
+          "loops",
+          "tls-client-auth",
+          "peer-ip",
+          "remote-qp",
+          "frame-size");
 
   @Test
   void takesSpringsSpellingsAndForms() {
@@ -87,6 +107,10 @@ class PropertiesTest {
     "ringcall.devices.a.timeuot=1s, ringcall.devices.a.timeuot, timeout",
     "RINGCALL_DEVICES_A_TIMEUOT=1s, ringcall.devices.a.timeuot, timeout",
     "ringcall.devices.b.adress=local://b, ringcall.devices.b.adress, needs an address",
+    "ringcall.device.a.timeout=1s, ringcall.device.a.timeout, ringcall.devices.<name>",
+    "ringcall.timeout=1s, ringcall.timeout, ringcall.devices.<name>",
+    "ringcall.server.port=7000, ringcall.server.port, takes address",
+    "RINGCALL_SERVER_SLOTZ=1, ringcall.server.slotz, slot-size",
     "ringcall.devices.a.slots=0, ringcall.devices.a.slots, from 1 to",
     "ringcall.devices.a.timeouts.add=soon, ringcall.devices.a.timeouts.add, a duration",
     "ringcall.server.address=local://a?slotz=1, ringcall.server.address, unknown option 'slotz'"
@@ -98,7 +122,37 @@ class PropertiesTest {
   }
 
   @Test
-  void theMetadataHasEveryOptionWithItsDefault() throws Exception {
+  void leavesVariablesAndSystemPropertiesThatAreNotItsOwn() {
+    assertThat(System.getProperty("ringcall.root")).isNotNull();
+
+    RingcallProperties read =
+        read(
+            "RINGCALL_SERVER_ADDRESS=local://a",
+            "RINGCALL_SERVER_SERVICE_LEVEL=3",
+            "RINGCALL_SERVER_PORT=tcp://127.0.0.1:7000",
+            "RINGCALL_SERVER_PORT_7000_TCP_ADDR=127.0.0.1",
+            "RINGCALL_SERVER_SERVICE_HOST=127.0.0.1",
+            "RINGCALL_SERVER_SERVICE_PORT_RPC=7000",
+            "RINGCALL_SERVICE_HOST=127.0.0.1");
+
+    assertThat(read.server().options().asMap()).containsOnly(entry("service-level", "3"));
+  }
+
+  @Test
+  void aFunctionsTimeoutIsReadLikeTheDevices() {
+    RingcallProperties read =
+        read(
+            "ringcall.devices.a.address=local://a",
+            "ringcall.devices.a.timeouts.add=1.5s",
+            "ringcall.devices.a.timeouts.delay=1s",
+            "RINGCALL_DEVICES_A_TIMEOUTS_DELAY=");
+
+    assertThat(read.devices().get(0).timeouts())
+        .containsOnly(entry("add", Duration.ofMillis(1500)));
+  }
+
+  @Test
+  void theMetadataHasEachEndsOptionsWithTheirDefaults() throws Exception {
     Map<String, JsonNode> described = new HashMap<>();
     try (InputStream json = Files.newInputStream(METADATA)) {
       for (JsonNode property : new JsonMapper().readTree(json).get("properties")) {
@@ -108,8 +162,12 @@ class PropertiesTest {
 
     assertThat(described.keySet().stream().filter(name -> name.startsWith("ringcall.server.")))
         .map(name -> name.substring("ringcall.server.".length()))
-        .containsExactlyInAnyOrderElementsOf(optionsAnd("address", "enabled", "ssl.bundle"));
+        .containsExactlyInAnyOrderElementsOf(
+            optionsBut(DEVICE_ONLY, "address", "enabled", "ssl.bundle"));
     for (Option<?> option : Option.all()) {
+      if (DEVICE_ONLY.contains(option.name())) {
+        continue;
+      }
       JsonNode property = described.get("ringcall.server." + option.name());
       assertThat(property.get("description").asString()).isNotBlank();
       assertThat(property.has("defaultValue") ? property.get("defaultValue").asString() : null)
@@ -120,11 +178,14 @@ class PropertiesTest {
         .contains(DeviceKeys.class.getName());
     assertThat(Arrays.stream(DeviceKeys.class.getRecordComponents()))
         .map(key -> key.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT))
-        .containsExactlyInAnyOrderElementsOf(optionsAnd("address", "replicas", "ssl", "timeouts"));
+        .containsExactlyInAnyOrderElementsOf(
+            optionsBut(SERVER_ONLY, "address", "replicas", "ssl", "timeouts"));
   }
 
-  private static List<String> optionsAnd(String... others) {
-    return Stream.concat(Option.all().stream().map(Option::name), Stream.of(others)).toList();
+  private static List<String> optionsBut(List<String> otherEnds, String... startersOwn) {
+    return Stream.concat(Option.all().stream().map(Option::name), Stream.of(startersOwn))
+        .filter(name -> !otherEnds.contains(name))
+        .toList();
   }
 
   /** Names in capitals are environment variables. */
