@@ -53,9 +53,13 @@ class RealLinkTest extends LinkCases {
         .isLessThan(8L * Bouncer.FRAMES);
   }
 
-  /** Answers each frame with another, and measures the second of two runs. */
+  /**
+   * Answers each frame with another, and gives the least that a run allocated. What a frame
+   * allocates shows in every run; what happens once, such as loading a class, does not.
+   */
   private static final class Bouncer implements LinkHandler {
     static final int FRAMES = 300;
+    static final int RUNS = 4;
 
     final CompletableFuture<Long> allocatedBytes = new CompletableFuture<>();
     final LinkProbe probe;
@@ -64,6 +68,7 @@ class RealLinkTest extends LinkCases {
     private final byte[] frame;
     private int count;
     private long bytesAtStart;
+    private long leastBytes = Long.MAX_VALUE;
 
     Bouncer(LinkProbe probe, byte[] frame) {
       this.probe = probe;
@@ -72,12 +77,15 @@ class RealLinkTest extends LinkCases {
 
     @Override
     public void onFrame(ByteBuffer buffer, int offset, int length) {
-      if (++count == FRAMES) {
-        bytesAtStart = threads.getCurrentThreadAllocatedBytes();
-      } else if (count == 2 * FRAMES) {
-        allocatedBytes.complete(threads.getCurrentThreadAllocatedBytes() - bytesAtStart);
+      if (++count % FRAMES == 0) {
+        long bytes = threads.getCurrentThreadAllocatedBytes();
+        leastBytes = Math.min(leastBytes, bytes - bytesAtStart);
+        bytesAtStart = bytes;
       }
-      if (count <= 2 * FRAMES) {
+      if (count == RUNS * FRAMES) {
+        allocatedBytes.complete(leastBytes);
+      }
+      if (count <= RUNS * FRAMES) {
         onWritable();
       }
     }
