@@ -6,6 +6,7 @@ import static io.ringcall.system.faults.Exercises.DELAY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.util.ResourceLeakDetector;
 import io.ringcall.Codec;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
@@ -16,14 +17,17 @@ import io.ringcall.client.Device;
 import io.ringcall.contract.Gate;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
+import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -224,11 +228,25 @@ class LifetimeTest extends FaultCase {
       await()
           .until(
               () -> Thread.getAllStackTraces().keySet().stream().noneMatch(UnhappyPaths::isLoop));
+      Logger detector = Logger.getLogger(ResourceLeakDetector.class.getName());
+      AtomicBoolean reported = new AtomicBoolean();
+      detector.setFilter(
+          line -> {
+            reported.compareAndSet(false, line.getMessage().contains("LEAK:"));
+            return true;
+          });
       ByteBufAllocator.DEFAULT.directBuffer(1).writeByte(0);
+      // Another thread queues what was collected, so the report may take any number of rounds.
+      await().until(() -> collectAndAllocate() && reported.get());
       for (int i = 0; i < 20; i++) {
-        System.gc();
-        ByteBufAllocator.DEFAULT.directBuffer(1).release();
+        collectAndAllocate();
       }
+      Reference.reachabilityFence(detector);
+    }
+
+    private static boolean collectAndAllocate() {
+      System.gc();
+      return ByteBufAllocator.DEFAULT.directBuffer(1).release();
     }
 
     private static boolean isLoop(Thread thread) {

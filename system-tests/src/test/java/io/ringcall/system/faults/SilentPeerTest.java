@@ -75,8 +75,8 @@ class SilentPeerTest extends FaultCase {
     // The plain dialect has no heartbeat: there it takes a call that stays unanswered.
     timeOutInFlight(devices.get(Carrier.PLAIN_TCP));
     // On udp it takes two, as one may have been lost.
-timeOutInFlight(devices.get(Carrier.UDP));
-timeOutInFlight(devices.get(Carrier.UDP));
+    timeOutInFlight(devices.get(Carrier.UDP));
+    timeOutInFlight(devices.get(Carrier.UDP));
     calls.forEach(c -> expectFailure(Mono.fromFuture(c), Reason.UNAVAILABLE, true, "liveness"));
 
     service.thaw();
