@@ -542,8 +542,9 @@ public abstract class TransportContract extends Ends {
   void refusesAnAddressThatIsTaken() {
     Server server = serve(gated(), "");
 
-    expectFailure(
-        serverAt(server.address(), "").bind(gated()), Reason.UNAVAILABLE, false, server.address());
+    DeviceCallException failure = failureOf(serverAt(server.address(), "").bind(gated()));
+    failure(Reason.UNAVAILABLE, false, server.address()).accept(failure);
+    assertThat(failure.getMessage()).containsOnlyOnce("cannot listen on");
   }
 
   protected static List<CompletableFuture<Integer>> start(Device device, int count) {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public interface Acceptor {
   void onListening(Listener listener);
 
-  /** Listening could not start, and nothing is held. */
+  /** Listening could not start, and nothing is held. The server adds the address to the cause. */
   void onFailed(Throwable cause);
 
   /**

@@ -53,7 +53,7 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
     try {
       listener = new TcpListener(driver, endpoint, acceptor);
     } catch (RuntimeException e) {
-      driver.defer(() -> acceptor.onFailed(cannotListen(endpoint, e)));
+      driver.defer(() -> acceptor.onFailed(cannotListen(e)));
       return;
     }
     listener.socket.config().setAutoRead(false);
@@ -140,13 +140,13 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
     if (registration.isSuccess()) {
       socket.bind(endpoint.socketAddress()).addListener(this::onBound);
     } else {
-      driver.defer(() -> acceptor.onFailed(cannotListen(endpoint, registration.cause())));
+      driver.defer(() -> acceptor.onFailed(cannotListen(registration.cause())));
     }
   }
 
   private void onBound(Future<?> bind) {
     if (!bind.isSuccess()) {
-      close(() -> acceptor.onFailed(cannotListen(endpoint, bind.cause())));
+      close(() -> acceptor.onFailed(cannotListen(bind.cause())));
       return;
     }
     address = endpoint.address().withPort(socket.localAddress().getPort());
@@ -178,9 +178,8 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
     }
   }
 
-  private static BindException cannotListen(Endpoint endpoint, Throwable cause) {
-    BindException failure =
-        new BindException("cannot listen on " + endpoint.address() + ": " + Log.describe(cause));
+  private static BindException cannotListen(Throwable cause) {
+    BindException failure = new BindException(Log.describe(cause));
     failure.initCause(cause);
     return failure;
   }

@@ -226,7 +226,7 @@ class LinkTest {
     assertThatThrownBy(() -> rig.listen(serviceAt("127.0.0.1:" + host.address().port(), "")))
         .cause()
         .isInstanceOf(BindException.class)
-        .hasMessageContainingAll(host.address().toString(), "in use");
+        .hasMessageContaining("in use");
   }
 
   @Test

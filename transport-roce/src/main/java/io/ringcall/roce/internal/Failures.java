@@ -31,8 +31,7 @@ final class Failures {
 
   static DeviceCallException cannotListen(Endpoint endpoint, Throwable cause) {
     String advice = endpoint.settings().scheme() == Scheme.ROCE ? NativeDial.FALLBACK_ADVICE : "";
-    return unavailable(
-        "cannot listen on " + endpoint.address() + ": " + Log.describe(cause) + advice, cause);
+    return unavailable(Log.describe(cause) + advice, cause);
   }
 
   static DeviceCallException unavailable(String text, @Nullable Throwable cause) {

@@ -141,7 +141,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
       socket.config().setAutoRead(true);
       acceptor.onListening(this);
     } else {
-      String text = "cannot listen on " + address + ": " + Log.describe(bind.cause());
+      String text = Log.describe(bind.cause());
       close(() -> acceptor.onFailed(new BindException(text).initCause(bind.cause())));
     }
   }
