@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * from it fails that one call.
  */
 public interface Codec<T extends @Nullable Object> {
-  /** Writes {@code value}. The writer must not be kept. */
+  /**
+   * Writes {@code value}, without using it up: one call may encode it more than once. The writer
+   * must not be kept.
+   */
   void encode(T value, PayloadWriter writer);
 
   /**

@@ -79,6 +79,8 @@ final class Interception<R> {
   }
 
   private Publisher<R> make() {
+    // A stream outlives the timeout, so an interceptor that opens it again starts afresh.
+    long spentNanos = call.isStream() && timer.isDisposed() ? 0 : loop.nanoTime() - startNanos;
     timer.dispose();
     long length = Metadata.length(call.metadata());
     if (length > NativeFrame.MAX_METADATA_LENGTH) {
@@ -89,8 +91,7 @@ final class Interception<R> {
               + " bytes, and the limit is "
               + NativeFrame.MAX_METADATA_LENGTH);
     }
-    return send.apply(
-        route.afterInterceptors(loop.nanoTime() - startNanos, Metadata.encode(call.metadata())));
+    return send.apply(route.afterInterceptors(spentNanos, Metadata.encode(call.metadata())));
   }
 
   private void startTimer() {

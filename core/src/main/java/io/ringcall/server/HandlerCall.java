@@ -47,6 +47,9 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
 
   abstract void onSubscribed(Subscription subscription);
 
+  /** On the loop, before the next request is read. */
+  void afterSubscribing() {}
+
   /** Runs the interceptors and the handler. What they throw is for the runner to answer. */
   final void run(Request request, SlotReader reader, List<ServerInterceptor> interceptors) {
     if (interceptors.isEmpty()) {
@@ -54,6 +57,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     } else {
       intercept(interceptors, 0, request.detach()).subscribe(this);
     }
+    afterSubscribing();
   }
 
   private Flux<R> intercept(List<ServerInterceptor> interceptors, int index, Request request) {

@@ -59,6 +59,14 @@ final class StreamCall<A extends @Nullable Object, R> extends HandlerCall<A, R> 
     }
   }
 
+  // What a source emitted after onSubscribe must count as unsent before another stream starts.
+  @Override
+  void afterSubscribing() {
+    if (!items.isEmpty()) {
+      drain();
+    }
+  }
+
   @Override
   public void onNext(R item) {
     items.add(item);

@@ -7,6 +7,7 @@ import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
 import io.ringcall.FireAndForget;
+import io.ringcall.Options;
 import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
 import io.ringcall.server.IncomingCall;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
@@ -130,6 +132,27 @@ class HardCasesTest extends Ends {
         "interceptor",
         "20ms");
     expect(intercepted(() -> Mono.delay(Duration.ofMillis(1)), "").call(SAME, 1), 1);
+  }
+
+  @Test
+  void anInterceptorMayReopenAStreamThatIsOlderThanTheTimeout() {
+    AtomicLong clock = new AtomicLong();
+    DeviceInterceptor again =
+        new DeviceInterceptor() {
+          @Override
+          public <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
+            return next.doOnComplete(() -> clock.addAndGet(Duration.ofMinutes(2).toNanos()))
+                .repeat(1);
+          }
+        };
+    Server server = serve(Service.builder().handleStream(HELD, Flux::just).build(), "liveness=1d");
+    Device device =
+        ready(
+            Device.builder(server.address() + "?timeout=1m&liveness=1d")
+                .options(Options.builder().clock(clock::get).build())
+                .interceptor(again));
+
+    expect(device.stream(HELD, 7), 7, 7);
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -105,6 +106,7 @@ abstract class NativeCallContract extends TransportContract {
   }
 
   @Test
+  @Tag("faults")
   void cancelsEveryHandlerThatRunsOut() {
     Device device = pair(gated(), "slots=8");
     Device hasty = device.withTimeout(Duration.ofMillis(30));

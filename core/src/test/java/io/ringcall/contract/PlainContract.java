@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
 
@@ -65,6 +66,7 @@ public abstract class PlainContract extends TransportContract {
   }
 
   @Test
+  @Tag("faults")
   void endsAHandlerAtTheServersTimeout() {
     Server server = serve(gated(), "slots=4&timeout=20ms");
     Device device = connect(server, "slots=4");

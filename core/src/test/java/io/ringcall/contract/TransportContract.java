@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -177,6 +178,7 @@ public abstract class TransportContract extends Ends {
   }
 
   @Test
+  @Tag("faults")
   void neverLetsMoreWaitThanAllowed() {
     Device device = pair(gated(), "slots=4&max-waiting=16");
     List<CompletableFuture<Integer>> calls =
@@ -196,6 +198,7 @@ public abstract class TransportContract extends Ends {
   }
 
   @Test
+  @Tag("faults")
   void countsWaitingAgainstTheDeadline() {
     Device device = pair(gated(), "slots=1");
     CompletableFuture<Integer> holder = device.call(HELD, 1).toFuture();
@@ -226,6 +229,7 @@ public abstract class TransportContract extends Ends {
   }
 
   @Test
+  @Tag("faults")
   void neverGivesALateAnswerToTheNextCall() {
     Device device = pair(gated(), "slots=1");
     Disposable first = device.call(HELD, 1).subscribe();
@@ -239,6 +243,7 @@ public abstract class TransportContract extends Ends {
   }
 
   @Test
+  @Tag("faults")
   void survivesCancelsAndTimeoutsAtRandomMoments() {
     Device device = pair(basics().build(), "slots=2");
     AtomicInteger wrong = new AtomicInteger();
@@ -496,6 +501,48 @@ public abstract class TransportContract extends Ends {
     expectFailure(Mono.fromFuture(calls.get(1)), Reason.CLOSED, false);
     expectFailure(device.call(SAME, 1), Reason.CLOSED, false);
     expectFailure(device.ready(), Reason.CLOSED, false);
+  }
+
+  @Test
+  @Tag("faults")
+  void closesUnderLoadFromAnotherThreadAndFromInsideACodec() {
+    for (boolean fromInside : new boolean[] {false, true}) {
+      Server server = serve(basics().build(), "slots=8");
+      Device device = connect(server, "slots=8");
+      Runnable closeBoth =
+          () -> {
+            device.close();
+            server.close();
+          };
+      Codec<Integer> closing =
+          new Codec<>() {
+            @Override
+            public void encode(Integer value, PayloadWriter out) {
+              out.writeInt(value);
+            }
+
+            @Override
+            public Integer decode(PayloadReader in) {
+              if (fromInside && in.getInt(0) == 20) {
+                closeBoth.run();
+              }
+              return in.readInt();
+            }
+          };
+      AtomicInteger answered = new AtomicInteger();
+      CompletableFuture<Void> calls =
+          device
+              .callEach(
+                  DeviceFunction.of("same", closing, closing), Flux.range(0, Integer.MAX_VALUE))
+              .doOnNext(n -> assertThat(n).isEqualTo(answered.getAndIncrement()))
+              .then()
+              .toFuture();
+
+      until(() -> answered.get() > 20);
+      closeBoth.run();
+      assertThat(failureOf(Mono.fromFuture(calls)).reason())
+          .isIn(Reason.CLOSED, Reason.UNAVAILABLE);
+    }
   }
 
   @Test

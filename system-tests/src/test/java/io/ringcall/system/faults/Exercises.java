@@ -71,7 +71,7 @@ public final class Exercises {
   }
 
   private static Flux<byte[]> chunks(int length) {
-    return Flux.generate(sink -> sink.next(pattern(length)));
+    return Mono.fromCallable(() -> pattern(length)).repeat();
   }
 
   private static DeviceFunction<Integer, byte[]> bytesFunction(String name) {
