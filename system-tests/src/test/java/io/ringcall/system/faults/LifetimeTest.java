@@ -17,7 +17,6 @@ import io.ringcall.client.Device;
 import io.ringcall.contract.Gate;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -241,7 +240,7 @@ class LifetimeTest extends FaultCase {
       for (int i = 0; i < 20; i++) {
         collectAndAllocate();
       }
-      Reference.reachabilityFence(detector);
+      detector.setFilter(null);
     }
 
     private static boolean collectAndAllocate() {
