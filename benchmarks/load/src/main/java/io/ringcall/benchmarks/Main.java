@@ -28,7 +28,11 @@ public final class Main {
     Peer.Client client = peer.connect(setup, args[5], load);
     for (int inFlight : modes) {
       load.start(client, inFlight);
-      Thread.sleep(1000 * Long.parseLong(args[6]));
+      // Asking for the first time would make the JIT start again, just as the measurement does.
+      for (long tenths = 10 * Long.parseLong(args[6]); tenths > 0; tenths--) {
+        peer.serviceAllocatedBytes();
+        Thread.sleep(100);
+      }
       String row = measure(peer, load, inFlight, Long.parseLong(args[7]));
       load.stop();
       System.out.println(row);

@@ -74,11 +74,13 @@ public final class NativeFrame {
 
   public static void putHeader(
       ByteBuffer buffer, int at, int frameLength, int kind, int id, int code, long extra) {
-    buffer.putInt(at, frameLength << 8 | (MARK & 0xFF));
-    buffer.putInt(at + TYPE, kind);
-    buffer.putInt(at + ID, id);
-    buffer.putInt(at + CODE, code);
+    buffer.putLong(at, pair(frameLength << 8 | (MARK & 0xFF), kind));
+    buffer.putLong(at + ID, pair(id, code));
     buffer.putLong(at + EXTRA, extra);
+  }
+
+  private static long pair(int first, int second) {
+    return Integer.toUnsignedLong(first) | (long) second << Integer.SIZE;
   }
 
   /** A whole frame that turns a caller away, for a transport to send in place of its set-up. */
