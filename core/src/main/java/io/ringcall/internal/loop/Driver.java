@@ -6,6 +6,19 @@ public interface Driver {
   int poll();
 
   /**
+   * How often a turn that has found nothing may {@link #repoll} before it reads the clock: about a
+   * microsecond's worth. That pays only where a look costs less than the clock does.
+   */
+  default int repollsPerTurn() {
+    return 0;
+  }
+
+  /** Like {@link #poll}, without the chores that once a turn is enough for. */
+  default int repoll() {
+    return poll();
+  }
+
+  /**
    * Blocks until {@link #poll} may have work, {@link #wake} is called, or the time is up. It may
    * return early. It delivers no frames: the loop counts this time as idle.
    *

@@ -44,6 +44,9 @@ public final class EventLoop {
   private long turnNanos;
   private boolean lastTurnWorked;
 
+  /** Zero until a whole turn of repolls has been timed. */
+  private long quickestRepollNanos;
+
   public EventLoop(String name, LongSupplier clock, Function<EventLoop, Driver> driver) {
     this.name = name;
     this.clock = clock;
@@ -135,7 +138,7 @@ public final class EventLoop {
     try {
       do {
         asleep.set(false);
-        while (turn() > 0) {
+        while (turn(0) > 0) {
           // The condition does the work.
         }
         asleep.set(true);
@@ -155,15 +158,21 @@ public final class EventLoop {
     asleep.set(false);
   }
 
-  /** One turn. Returns how much work it found. */
-  int turn() {
-    int work = runCommands() + pollDriver();
+  /**
+   * One turn. Returns how much work it found.
+   *
+   * @param maxRepolls how often to look again, with no pause, while there is none
+   */
+  int turn(int maxRepolls) {
+    int repolls = 0;
+    int work;
     // Replies leave before the clock is read; what the alarms send follows in the same turn.
-    work += flush();
-    long now = nanoTime();
-    if (work > 0 || lastTurnWorked) {
-      busyNanos.lazySet(busyNanos.getPlain() + now - turnNanos);
+    while ((work = runCommands() + pollDriver(repolls == 0) + flush()) == 0
+        && repolls < maxRepolls) {
+      repolls++;
     }
+    long now = nanoTime();
+    countBusyTime(now - turnNanos, work > 0 || lastTurnWorked, repolls);
     turnNanos = now;
     int alarmsRun = runAlarms(now);
     lastTurnWorked = alarmsRun > 0;
@@ -211,9 +220,18 @@ public final class EventLoop {
     return count;
   }
 
-  private int pollDriver() {
+  // Timing the looks that found nothing would defeat them, so their share is estimated.
+  private void countBusyTime(long nanos, boolean worked, int repolls) {
+    if (worked) {
+      busyNanos.lazySet(busyNanos.getPlain() + Math.max(0, nanos - repolls * quickestRepollNanos));
+    } else if (repolls > 0 && (quickestRepollNanos == 0 || nanos < repolls * quickestRepollNanos)) {
+      quickestRepollNanos = nanos / repolls;
+    }
+  }
+
+  private int pollDriver(boolean first) {
     try {
-      return driver.poll();
+      return first ? driver.poll() : driver.repoll();
     } catch (Throwable error) {
       Log.error(name + ": polling the transport failed", error);
       return 0;

@@ -1,5 +1,6 @@
 package io.ringcall.internal.loop;
 
+import io.ringcall.Idle;
 import io.ringcall.internal.Log;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -9,6 +10,8 @@ import reactor.core.scheduler.NonBlocking;
 /** Turns one loop until it is released, and idles between turns as its mode says. */
 final class LoopThread extends Thread implements NonBlocking {
   private static final int EMPTY_TURNS_BEFORE_YIELD = 100;
+  private static final int TURNS_THAT_A_REPOLLING_ONE_LASTS = 10;
+  private static final long BACKING_OFF = Long.MAX_VALUE;
   private static final long IDLE_NANOS_BEFORE_SLEEP = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long SLOW_YIELD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long MAX_CROWDED_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -70,30 +73,33 @@ final class LoopThread extends Thread implements NonBlocking {
 
   private void turnUntilReleased() {
     while (!loop.isReleased()) {
-      if (loop.turn() > 0) {
+      int repolls = isSpinning() ? loop.driver().repollsPerTurn() : 0;
+      if (loop.turn(repolls) > 0) {
         emptyTurns = 0;
+      } else if (isSpinning()) {
+        emptyTurns += repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS;
+        Thread.onSpinWait();
+      } else if (spec.idle() == Idle.ADAPTIVE) {
+        backOff();
       } else {
-        idle();
+        loop.sleep(maxSleepNanos);
       }
     }
     loop.terminate();
   }
 
-  private void idle() {
-    switch (spec.idle()) {
-      case SPIN -> Thread.onSpinWait();
-      case SLEEP -> loop.sleep(maxSleepNanos);
-      case ADAPTIVE -> backOff();
-    }
+  private boolean isSpinning() {
+    return switch (spec.idle()) {
+      case SPIN -> true;
+      case SLEEP -> false;
+      case ADAPTIVE -> emptyTurns < EMPTY_TURNS_BEFORE_YIELD;
+    };
   }
 
   private void backOff() {
-    if (++emptyTurns < EMPTY_TURNS_BEFORE_YIELD) {
-      Thread.onSpinWait();
-      return;
-    }
     long now = System.nanoTime();
-    if (emptyTurns == EMPTY_TURNS_BEFORE_YIELD) {
+    if (emptyTurns != BACKING_OFF) {
+      emptyTurns = BACKING_OFF;
       yieldUntilNanos = now - crowdedUntilNanos < 0 ? now : now + IDLE_NANOS_BEFORE_SLEEP;
     } else if (now - yieldUntilNanos < 0) {
       yieldFrom(now);

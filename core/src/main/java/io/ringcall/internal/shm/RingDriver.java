@@ -10,7 +10,8 @@ import java.util.concurrent.TimeUnit;
  * doorbells and looked at one at a time, so a turn costs the same however many there are.
  */
 final class RingDriver implements Driver {
-  private static final int TURNS_PER_GLANCE = 4;
+  private static final int REPOLLS_PER_TURN = 128;
+  private static final int POLLS_PER_GLANCE = 4;
   private static final int TURNS_PER_CLOCK_READING = 16;
   private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
   private static final int IDLE_SWEEPS_BEFORE_PARKING = 8;
@@ -25,6 +26,7 @@ final class RingDriver implements Driver {
   private int count;
 
   private int turns;
+  private int polls;
   private int glanceIndex;
   private long sweptNanos = System.nanoTime();
   private boolean justWoke;
@@ -41,7 +43,26 @@ final class RingDriver implements Driver {
   @Override
   public int poll() {
     try {
-      int work = justWoke || ++turns % TURNS_PER_GLANCE == 0 ? lookAround() : 0;
+      int work = justWoke || ++turns % TURNS_PER_CLOCK_READING == 0 ? lookAround() : 0;
+      return work + repoll();
+    } catch (InternalError fault) {
+      failTruncatedLinks(fault);
+      return 1;
+    }
+  }
+
+  @Override
+  public int repollsPerTurn() {
+    return REPOLLS_PER_TURN / Math.max(1, activeCount);
+  }
+
+  @Override
+  public int repoll() {
+    try {
+      if (activeCount < count && ++polls % POLLS_PER_GLANCE == 0) {
+        glanceAtOneParkedLink();
+      }
+      int work = 0;
       for (int i = 0; i < activeCount; i++) {
         work += links[i].poll();
       }
@@ -119,10 +140,6 @@ final class RingDriver implements Driver {
       justWoke = false;
       return signals.poll();
     }
-    glanceAtOneParkedLink();
-    if (turns % TURNS_PER_CLOCK_READING != 0) {
-      return 0;
-    }
     // The system's clock, not the loop's: callers must be noticed while an injected one stands.
     long now = System.nanoTime();
     if (now - sweptNanos < SWEEP_NANOS) {
@@ -135,14 +152,12 @@ final class RingDriver implements Driver {
 
   // A busy loop would hear the doorbell only at the next sweep.
   private void glanceAtOneParkedLink() {
-    if (activeCount < count) {
-      if (++glanceIndex < activeCount || glanceIndex >= count) {
-        glanceIndex = activeCount;
-      }
-      RingLink link = links[glanceIndex];
-      if (link.hasWork()) {
-        link.wake();
-      }
+    if (++glanceIndex < activeCount || glanceIndex >= count) {
+      glanceIndex = activeCount;
+    }
+    RingLink link = links[glanceIndex];
+    if (link.hasWork()) {
+      link.wake();
     }
   }
 

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
  * It sleeps in Netty's epoll, to which each open device adds its two descriptors.
  */
 final class RoceDriver implements NettyDriver.Wrapper {
+  private static final int REPOLLS_PER_TURN = 48;
   private static final int TURNS_BETWEEN_CLOCK_READINGS = 32;
   private static final long NANOS_BETWEEN_SOCKET_POLLS = TimeUnit.MICROSECONDS.toNanos(500);
   private static final long MAX_NANOS_ASLEEP_WITHOUT_EPOLL = TimeUnit.MILLISECONDS.toNanos(1);
@@ -68,15 +69,26 @@ final class RoceDriver implements NettyDriver.Wrapper {
 
   @Override
   public int poll() {
-    int work = 0;
-    for (SharedQueues queues : polled) {
-      work += queues.poll();
-    }
+    int work = repoll();
     if (fallbackLinks > 0 || netty.hasDeferredWork()) {
       work += netty.poll();
     }
     if (++turns % TURNS_BETWEEN_CLOCK_READINGS == 0) {
       work += pollSocketsIfDue();
+    }
+    return work;
+  }
+
+  @Override
+  public int repollsPerTurn() {
+    return fallbackLinks > 0 || polled.length == 0 ? 0 : REPOLLS_PER_TURN / polled.length;
+  }
+
+  @Override
+  public int repoll() {
+    int work = 0;
+    for (SharedQueues queues : polled) {
+      work += queues.poll();
     }
     return work;
   }
