@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Counters {
   private final int slotsAsked;
   private final int maxWaiting;
-  private final AtomicInteger calls = new AtomicInteger();
+  // Both wrap. They are apart so that the loop, which alone retires, needs no atomic instruction.
+  private final AtomicInteger callsAdmitted = new AtomicInteger();
+  private final AtomicInteger callsRetired = new AtomicInteger();
   private final AtomicInteger streams = new AtomicInteger();
   private final AtomicLong staleReplies = new AtomicLong();
   private final AtomicLong reconnections = new AtomicLong();
@@ -37,21 +39,40 @@ final class Counters {
       return true;
     }
     int limit = exchange.route.selfLimited() ? Integer.MAX_VALUE : callLimit;
-    for (int count; (count = calls.get()) < limit; ) {
-      if (calls.compareAndSet(count, count + 1)) {
+    for (int admitted; (admitted = callsAdmitted.get()) - callsRetired.get() < limit; ) {
+      if (callsAdmitted.compareAndSet(admitted, admitted + 1)) {
         return true;
       }
     }
     return false;
   }
 
-  /** Counts an admitted exchange out, exactly once. */
+  /** Takes back the admission of an exchange that never reached the loop. Any thread. */
+  void withdraw(Exchange<?, ?> exchange) {
+    (exchange.isStream() ? streams : callsAdmitted).decrementAndGet();
+  }
+
+  /** Counts an admitted exchange out, exactly once, on the loop. */
   void retire(Exchange<?, ?> exchange) {
-    (exchange.isStream() ? streams : calls).decrementAndGet();
+    if (exchange.isStream()) {
+      streams.decrementAndGet();
+    } else {
+      callsRetired.setRelease(callsRetired.getPlain() + 1);
+    }
   }
 
   boolean isIdle() {
-    return calls.get() == 0 && streams.get() == 0;
+    return calls() == 0 && streams.get() == 0;
+  }
+
+  private int calls() {
+    while (true) {
+      int retired = callsRetired.get();
+      int calls = callsAdmitted.get() - retired;
+      if (callsRetired.get() == retired) {
+        return calls;
+      }
+    }
   }
 
   /** The slots of all open connections, or 0. */
@@ -79,7 +100,7 @@ final class Counters {
 
   DeviceStats snapshot(@Nullable Throwable connectionError, long loopBusyNanos) {
     int open = slots;
-    int admitted = calls.get();
+    int admitted = calls();
     int leased = Math.min(admitted, open);
     int shown = open == 0 ? slotsAsked : open;
     return new DeviceStats(

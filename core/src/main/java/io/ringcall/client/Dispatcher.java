@@ -78,7 +78,7 @@ final class Dispatcher {
     } else if (inline) {
       start(exchange, now);
     } else if (!loop.post(exchange)) {
-      counters.retire(exchange);
+      counters.withdraw(exchange);
       exchange.fail(closedFailure(exchange));
     }
   }

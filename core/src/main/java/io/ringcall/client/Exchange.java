@@ -22,13 +22,14 @@ import reactor.core.CoreSubscriber;
  * hands it to the loop, and the node that waits for a slot and then holds one.
  *
  * <p>It has two lifetimes. The subscriber's ends at the first of result, error, cancel and
- * deadline: any thread may end it, and whoever sets {@link #ENDED} does. The slot's is the loop's
+ * deadline. Any thread may cancel; only the exchange's owner signals, which is the requesting
+ * thread until it hands the exchange over, and then the loop. The slot's lifetime is the loop's
  * business alone, and ends when the peer has answered or the connection is gone.
  */
 abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
     extends Timed<Exchange<?, ?>> implements Subscription, Runnable {
   private static final int STARTED = 1;
-  private static final int ENDED = 2;
+  private static final int CANCELLED = 2;
 
   @SuppressWarnings("rawtypes") // A class literal has no type arguments.
   private static final AtomicIntegerFieldUpdater<Exchange> STATE =
@@ -39,6 +40,9 @@ abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
   final A argument;
   private final CoreSubscriber<? super R> actual;
   private volatile int state;
+
+  /** The subscriber has had its last signal. To all but the owner this is only a hint. */
+  private boolean terminated;
 
   /** The connection that holds its slot. This field and those below are the loop's. */
   @Nullable Connection connection;
@@ -79,10 +83,16 @@ abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
 
   @Override
   public final void cancel() {
-    if (mark(ENDED) == STARTED) {
+    if (!terminated && mark(CANCELLED) == STARTED) {
       // Always a command: a codec may be the one that cancels, in the middle of a frame.
-      Dispatcher dispatcher = route.dispatcher();
-      dispatcher.loop.post(() -> dispatcher.onCancelled(this));
+      route.dispatcher().loop.post(this::onCancelled);
+    }
+  }
+
+  // A cancel that lost the race must not stop a fire-and-forget call, which has completed.
+  private void onCancelled() {
+    if (!terminated) {
+      route.dispatcher().onCancelled(this);
     }
   }
 
@@ -92,7 +102,7 @@ abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
   }
 
   final boolean hasEnded() {
-    return (state & ENDED) != 0;
+    return terminated || (state & CANCELLED) != 0;
   }
 
   final CoreSubscriber<? super R> subscriber() {
@@ -183,9 +193,10 @@ abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
   }
 
   private boolean end(@Nullable R value, @Nullable DeviceCallException error) {
-    if ((mark(ENDED) & ENDED) != 0) {
+    if (hasEnded()) {
       return false;
     }
+    terminated = true;
     signal(value, error, true);
     return true;
   }
