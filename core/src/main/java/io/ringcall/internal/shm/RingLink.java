@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RingLink implements Link {
   private static final int MAX_FRAMES_PER_POLL = 64;
+  private static final int MAX_SHORT_FRAME_LENGTH = 256;
 
   /** Its place in the driver's table. */
   int index;
@@ -35,6 +36,9 @@ final class RingLink implements Link {
   private final RingReader reader;
   private final RingWriter writer;
   private final Doorbell doorbell;
+
+  // A reply must not wait for the next handler, so only a caller gathers its frames.
+  private final boolean gathers;
 
   @SuppressWarnings("NullAway.Init") // Set by open, before the loop can poll.
   private LinkHandler handler;
@@ -56,6 +60,7 @@ final class RingLink implements Link {
     this.reader = new RingReader(memory, layout, side);
     this.writer = new RingWriter(memory, layout, side);
     this.doorbell = new Doorbell(memory, layout, side);
+    this.gathers = side == Side.CALLER;
   }
 
   void open(Function<Link, LinkHandler> opener) {
@@ -92,7 +97,7 @@ final class RingLink implements Link {
 
   @Override
   public ByteBuffer sendBuffer() {
-    return memory;
+    return writer.buffer();
   }
 
   @Override
@@ -100,6 +105,11 @@ final class RingLink implements Link {
     assert length >= 0 && length <= maxFrameLength();
     if (writing) {
       writer.commit(length);
+      if (length > MAX_SHORT_FRAME_LENGTH) {
+        writer.flush();
+      } else if (gathers && unflushed) {
+        writer.gather();
+      }
       unflushed = true;
     }
   }
@@ -108,6 +118,7 @@ final class RingLink implements Link {
   public void flush() {
     if (unflushed && writing) {
       unflushed = false;
+      writer.flush();
       ringFor(Doorbell.FRAME);
       // An answer is likely, and polling for it spares the peer a system call.
       wake();
@@ -231,20 +242,27 @@ final class RingLink implements Link {
     }
   }
 
-  // What was committed is in the ring already, and the peer reads it when the tether goes.
   private void end(@Nullable Throwable cause) {
     if (reading) {
       reading = false;
       writing = false;
-      loop.post(
-          () -> {
-            driver.remove(this);
-            try {
-              tether.release();
-            } finally {
-              handler.onClosed(cause);
-            }
-          });
+      loop.post(() -> free(cause));
+    }
+  }
+
+  private void free(@Nullable Throwable cause) {
+    driver.remove(this);
+    try {
+      if (cause == null) {
+        // The peer reads what is in the ring when the tether goes.
+        writer.flush();
+      }
+    } finally {
+      try {
+        tether.release();
+      } finally {
+        handler.onClosed(cause);
+      }
     }
   }
 }

@@ -88,6 +88,73 @@ class RingTest {
   }
 
   @Test
+  void gatheredFramesAppearTogetherAtTheFlush() throws Exception {
+    writer.gather();
+    write(new byte[] {1});
+    write(new byte[100]);
+    assertThat(reader.peek()).isEqualTo(RingReader.EMPTY);
+
+    writer.flush();
+
+    assertThat(read(memory, reader)).containsExactly(1);
+    assertThat(read(memory, reader)).hasSize(100);
+    assertThat(reader.peek()).isEqualTo(RingReader.EMPTY);
+  }
+
+  @Test
+  void aFullBurstDoesNotWaitForTheFlush() throws Exception {
+    RingLayout usual = RingLayout.of(2048);
+    ByteBuffer shared = memoryFor(usual);
+    RingWriter out = new RingWriter(shared, usual, Side.CALLER);
+    RingReader in = new RingReader(shared, usual, Side.SERVICE);
+    out.gather();
+
+    for (int i = 0; i < 16; i++) {
+      assertThat(in.peek()).isEqualTo(RingReader.EMPTY);
+      out.claim(2048);
+      out.commit(56);
+    }
+
+    assertThat(in.peek()).isEqualTo(56);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"56,256", "121,512", "256,1024", "300,4096", "2048,8192"})
+  void gatheringChangesNothingButWhenFramesAppear(int maxFrame, int capacity) throws Exception {
+    RingLayout tight = new RingLayout(maxFrame, capacity);
+    ByteBuffer shared = memoryFor(tight);
+    RingWriter out = new RingWriter(shared, tight, Side.CALLER);
+    RingReader in = new RingReader(shared, tight, Side.SERVICE);
+    Random random = new Random(maxFrame);
+    Queue<byte[]> sent = new ArrayDeque<>();
+    long position = 0;
+    for (int turn = 0; turn < 5000; turn++) {
+      for (int frames = random.nextInt(30), at;
+          frames > 0 && (at = out.claim(maxFrame)) != Link.NO_ROOM;
+          frames--) {
+        byte[] frame = new byte[random.nextInt(1 + (random.nextInt(4) == 0 ? maxFrame : 56))];
+        random.nextBytes(frame);
+        forgeHeaders(frame, position + capacity);
+        out.buffer().put(at, frame);
+        if (random.nextInt(10) > 0) {
+          out.commit(frame.length);
+          sent.add(frame);
+          position = RingLayout.positionAfter(position, frame.length, capacity - 1);
+        }
+        if (random.nextBoolean()) {
+          out.gather();
+        }
+      }
+      out.flush();
+      while (!sent.isEmpty()) {
+        assertThat(read(shared, in)).isEqualTo(sent.remove());
+      }
+      assertThat(in.peek()).isEqualTo(RingReader.EMPTY);
+    }
+    assertThat(position).isGreaterThan(100L * capacity);
+  }
+
+  @Test
   void aClaimTakesNothing() throws Exception {
     assertThat(writer.claim(MAX_FRAME)).isEqualTo(writer.claim(1));
     assertThat(reader.peek()).isEqualTo(RingReader.EMPTY);
@@ -137,8 +204,16 @@ class RingTest {
   }
 
   private void write(byte[] frame) throws ProtocolException {
-    memory.put(writer.claim(frame.length), frame);
+    writer.buffer().put(writer.claim(frame.length), frame);
     writer.commit(frame.length);
+  }
+
+  /** Begins each later line of the frame with the stamp that it would need at that position. */
+  private static void forgeHeaders(byte[] frame, long position) {
+    ByteBuffer bytes = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
+    for (int line = 64; line <= frame.length; line += 64) {
+      bytes.putInt(line - 8, 5).putInt(line - 4, RingLayout.stamp(position + line));
+    }
   }
 
   private String hex(int offset, int length) {

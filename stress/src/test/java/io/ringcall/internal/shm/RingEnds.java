@@ -76,6 +76,9 @@ public abstract class RingEnds {
     /** The sum of the first and last words of the first frame that it read, or -1. */
     long firstSum = -1;
 
+    /** The same, over all that it read. */
+    long total;
+
     End(Side side) {
       EventLoop loop = new EventLoop("race", () -> 0, created -> driver);
       link = new RingLink(loop, PEER, this, memory, LAYOUT, side);
@@ -83,19 +86,25 @@ public abstract class RingEnds {
     }
 
     boolean send(long value) {
+      boolean sent = commit(value);
+      link.flush();
+      return sent;
+    }
+
+    boolean commit(long value) {
       int at = link.claim(FRAME_LENGTH);
       if (at != Link.NO_ROOM) {
-        memory.putLong(at, value).putLong(at + LAST_WORD, value);
+        link.sendBuffer().putLong(at, value).putLong(at + LAST_WORD, value);
         link.commit(FRAME_LENGTH);
-        link.flush();
       }
       return at != Link.NO_ROOM;
     }
 
     @Override
     public void onFrame(ByteBuffer buffer, int offset, int length) {
+      total += buffer.getLong(offset) + buffer.getLong(offset + LAST_WORD);
       if (firstSum < 0) {
-        firstSum = buffer.getLong(offset) + buffer.getLong(offset + LAST_WORD);
+        firstSum = total;
       }
     }
 

@@ -33,6 +33,29 @@ public final class RingRaces {
   }
 
   @JCStressTest
+  @Outcome(id = "22", expect = ACCEPTABLE, desc = "The two frames that were not gathered")
+  @Outcome(id = "2222", expect = ACCEPTABLE, desc = "The whole burst")
+  @State
+  public static class BurstAgainstRead extends RingEnds {
+    public BurstAgainstRead() {
+      writer.commit(1);
+      writer.commit(10);
+      writer.commit(100);
+    }
+
+    @Actor
+    public void write() {
+      writer.send(1000);
+    }
+
+    @Actor
+    public void read(J_Result result) {
+      reader.link.poll();
+      result.r1 = reader.total;
+    }
+  }
+
+  @JCStressTest
   @Outcome(id = "false, 2", expect = ACCEPTABLE, desc = "No room yet")
   @Outcome(id = "true, 2", expect = ACCEPTABLE, desc = "The room was reused after the read")
   @State
