@@ -3,6 +3,8 @@ package io.ringcall.cli;
 import io.ringcall.internal.config.Values;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,6 +28,7 @@ import picocli.CommandLine.Parameters;
 final class BenchCommand extends Subcommand {
   private static final int DEFAULT_PAYLOAD_BYTES = 32;
   private static final int MAX_PAYLOAD_BYTES = 1 << 30;
+  private static final Duration MAX_REHEARSAL = Duration.ofMillis(100);
   private static final Pattern DURATION = Pattern.compile("(\\d{1,6}(?:\\.\\d+)?)(ms|s|m)?");
 
   @Parameters(paramLabel = "ADDRESS", description = "A service that has the built-in functions.")
@@ -98,6 +101,9 @@ final class BenchCommand extends Subcommand {
               Objects.requireNonNullElse(inFlight, usualInFlight),
               rate == null ? 0 : rate);
       if (!warming.isZero()) {
+        // A run that ends takes a new branch, and the JIT starts again: let that happen early.
+        Duration rehearsal = Collections.min(List.of(warming, MAX_REHEARSAL));
+        Load.run(remote, plan, rehearsal, calls -> {});
         runPhase("warming up", remote, plan, warming);
       }
       Latencies latencies = runPhase("measuring", remote, plan, measuring);

@@ -11,6 +11,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.scheduler.Scheduler;
 
 /**
@@ -49,7 +51,10 @@ final class Load {
 
   private long startNanos;
   private long sent;
-  private boolean wakeUpPending;
+  private boolean napping;
+
+  /** Looks for a call that is due, once in each turn of the loop. */
+  private @Nullable Disposable watch;
 
   private Load(Remote remote, Plan plan, Duration duration) {
     this.remote = remote;
@@ -77,6 +82,8 @@ final class Load {
   }
 
   private void start() {
+    // The loop completes the outcome, so this runs on it too.
+    var unused = outcome.whenComplete((latencies, error) -> stopWatching());
     startNanos = System.nanoTime();
     sendDue();
   }
@@ -125,21 +132,27 @@ final class Load {
   }
 
   private void wakeUpIn(long nanos) {
-    if (wakeUpPending) {
-      return;
-    }
-    wakeUpPending = true;
     Scheduler loop = remote.device.scheduler();
-    if (nanos > TIMER_SLACK_NANOS) {
+    if (nanos > TIMER_SLACK_NANOS && !napping) {
+      napping = true;
+      stopWatching();
       loop.schedule(this::wakeUp, nanos - TIMER_SLACK_NANOS, TimeUnit.NANOSECONDS);
-    } else {
-      loop.schedule(this::wakeUp);
+    } else if (watch == null && !napping) {
+      // A task that scheduled itself would run many times a turn, and keep replies waiting.
+      watch = loop.schedulePeriodically(this::sendDue, 0, 0, TimeUnit.NANOSECONDS);
     }
   }
 
   private void wakeUp() {
-    wakeUpPending = false;
+    napping = false;
     sendDue();
+  }
+
+  private void stopWatching() {
+    if (watch != null) {
+      watch.dispose();
+      watch = null;
+    }
   }
 
   private void finishIfAnswered(long now) {
