@@ -5,16 +5,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 
-/** Arguments: RESULTS DOCS. Rewrites what lies between the markers of performance.md. */
+/**
+ * Arguments: RESULTS CHECKOUT. Rewrites the tables and charts of docs/performance.md, and the
+ * README's headline. Those of a suite that has no results stay as they are.
+ */
 public final class Report {
   private final Path results;
-  private final Path docs;
-  private String page;
+  private final Page readme;
+  private final Page performance;
 
-  private Report(Path results, Path docs) throws IOException {
+  private Report(Path results, Path checkout) {
     this.results = results;
-    this.docs = docs;
-    page = Files.readString(docs.resolve("performance.md"));
+    this.readme = new Page(checkout.resolve("README.md"));
+    this.performance = new Page(checkout.resolve("docs/performance.md"));
   }
 
   public static void main(String[] args) throws IOException {
@@ -34,40 +37,26 @@ public final class Report {
     draw("rate", "echo", Charts::rate);
     draw("payloads", "payloads", Charts::payloads);
     draw("load", "load", Charts::load);
-    Files.writeString(docs.resolve("performance.md"), page);
+    Suite echo = Suite.read(results.resolve("echo"));
+    if (!echo.isEmpty()) {
+      readme.replace("headline", Sections.headline(echo));
+    }
   }
 
   private void fill(String marker, String name, Function<Suite, String> section)
       throws IOException {
     Suite suite = Suite.read(results.resolve(name));
-    replace(
-        marker,
-        suite.isEmpty()
-            ? "Not measured: `benchmarks/run %s report`.\n".formatted(name)
-            : section.apply(suite) + "\n" + suite.conditions() + "\n");
+    if (!suite.isEmpty()) {
+      performance.replace(marker, section.apply(suite) + "\n" + suite.conditions() + "\n");
+    }
   }
 
   private void draw(String chart, String name, Function<Suite, Svg> drawing) throws IOException {
     Svg svg = drawing.apply(Suite.read(results.resolve(name)));
-    String file = "performance-" + chart + ".svg";
-    if (svg.isBlank()) {
-      Files.deleteIfExists(docs.resolve(file));
-      replace(chart + " chart", "");
-    } else {
-      Files.writeString(docs.resolve(file), svg.toString());
-      replace(chart + " chart", "![%s](%s)\n".formatted(svg.title(), file));
+    if (!svg.isBlank()) {
+      String file = "performance-" + chart + ".svg";
+      Files.writeString(performance.file().resolveSibling(file), svg.toString());
+      performance.replace(chart + " chart", "![%s](%s)\n".formatted(svg.title(), file));
     }
-  }
-
-  private void replace(String marker, String text) {
-    String opening = "<!-- " + marker + " -->\n";
-    String closing = "<!-- /" + marker + " -->";
-    int from = page.indexOf(opening);
-    int to = page.indexOf(closing);
-    if (from < 0 || to < from) {
-      throw new IllegalStateException("performance.md lacks " + opening.strip() + " or " + closing);
-    }
-    String body = text.isEmpty() ? "" : "\n" + text + "\n";
-    page = page.substring(0, from) + opening + body + page.substring(to);
   }
 }

@@ -13,6 +13,24 @@ final class Sections {
 
   private Sections() {}
 
+  static String headline(Suite suite) {
+    Table table = new Table("", "Round trip", "Calls a second, 64 in flight");
+    table.add(
+        "`shm://`",
+        roundTrip(suite, "ringcall-shm", "aeron-ipc") + " Aeron IPC's bare messages",
+        "%s million: %s Aeron IPC"
+            .formatted(millions(suite, "ringcall-shm"), rate(suite, "ringcall-shm", "aeron-ipc")));
+    table.add(
+        "`tcp://`",
+        roundTrip(suite, "ringcall-tcp", "netty-epoll-spin") + " bare spinning Netty",
+        "%s million: %s RSocket, %s gRPC"
+            .formatted(
+                millions(suite, "ringcall-tcp"),
+                rate(suite, "ringcall-tcp", "rsocket"),
+                rate(suite, "ringcall-tcp", "grpc")));
+    return table.toString();
+  }
+
   static String echo(Suite suite) {
     Table table =
         new Table(
@@ -60,21 +78,22 @@ final class Sections {
         new Table("10.24 × the bytes: 4,194,304 against 409,600", "p50", "Heap at both ends");
     for (String peer : suite.distinct("peer")) {
       Suite own = suite.where("peer", peer);
-      for (Row row : own.rows()) {
+      for (String bytes : own.distinct("bytes")) {
+        Suite sized = own.where("bytes", bytes);
         table.add(
             Table.code(peer),
-            Table.count(row.text("bytes")),
-            row.number("p50_us"),
-            row.number("p99_us"),
-            row.number("calls_per_s") * row.number("bytes") / 1e6,
-            row.number("heap_bytes_per_call"),
-            row.number("service_heap_bytes_per_call"));
+            Table.count(bytes),
+            sized.medianOf("p50_us"),
+            sized.medianOf("p99_us"),
+            sized.medianOf("calls_per_s") * Double.parseDouble(bytes) / 1e6,
+            sized.medianOf("heap_bytes_per_call"),
+            sized.medianOf("service_heap_bytes_per_call"));
       }
       Suite larger = own.where("bytes", LARGER_BYTES);
       Suite smaller = own.where("bytes", SMALLER_BYTES);
       scaling.add(
           Table.code(peer),
-          times(larger.medianOf("p50_us") / smaller.medianOf("p50_us")),
+          times(larger.over(smaller, "p50_us")),
           times(heap(larger) / heap(smaller)));
     }
     return table + "\n" + scaling;
@@ -108,16 +127,16 @@ final class Sections {
             "p99.9 µs");
     for (String connections : suite.distinct("connections")) {
       Suite alike = suite.where("connections", connections);
-      double grpc = alike.where("backend", "grpc").medianOf("requests_per_s");
-      for (Row row : alike.rows()) {
+      for (String backend : alike.distinct("backend")) {
+        Suite own = alike.where("backend", backend);
         table.add(
-            Table.code(row.text("backend")),
+            Table.code(backend),
             connections,
-            row.number("requests_per_s"),
-            times(row.number("requests_per_s") / grpc),
-            row.number("p50_us"),
-            row.number("p99_us"),
-            row.number("p99.9_us"));
+            own.medianOf("requests_per_s"),
+            times(own.over(alike.where("backend", "grpc"), "requests_per_s")),
+            own.medianOf("p50_us"),
+            own.medianOf("p99_us"),
+            own.medianOf("p99.9_us"));
       }
     }
     return table.toString();
@@ -131,7 +150,7 @@ final class Sections {
       String value = row.text("Param: " + parameter);
       table.add(
           Table.code(name.substring(name.indexOf(".jmh.") + ".jmh.".length())),
-          Table.code(parameter + "=" + value),
+          value.isEmpty() ? "" : Table.code(parameter + "=" + value),
           row.number("Score"),
           row.number("Score Error (99.9%)"),
           suite
@@ -154,8 +173,27 @@ final class Sections {
     return table.toString();
   }
 
+  private static String roundTrip(Suite suite, String ours, String theirs) {
+    Suite own = suite.peer(ours, 1);
+    return "%s µs: %s"
+        .formatted(
+            Table.figure(own.medianOf("p50_us")), times(own.over(suite.peer(theirs, 1), "p50_us")));
+  }
+
+  private static String millions(Suite suite, String ours) {
+    return Table.figure(suite.peer(ours, 64).medianOf("calls_per_s") / 1e6);
+  }
+
+  private static String rate(Suite suite, String ours, String theirs) {
+    return times(suite.peer(ours, 64).over(suite.peer(theirs, 64), "calls_per_s"));
+  }
+
   private static double heap(Suite suite) {
     return suite.medianOf("heap_bytes_per_call") + suite.medianOf("service_heap_bytes_per_call");
+  }
+
+  private static String times(double[] ratioOfEachRun) {
+    return times(Suite.median(ratioOfEachRun));
   }
 
   private static String times(double ratio) {

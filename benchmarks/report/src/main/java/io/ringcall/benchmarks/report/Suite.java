@@ -34,10 +34,13 @@ record Suite(List<Row> rows, int runs, Properties about) {
     return new Suite(rows, runs, about);
   }
 
+  /** There is none if any run failed. */
   static double median(double[] values) {
     double[] sorted = Arrays.stream(values).filter(Double::isFinite).sorted().toArray();
     int count = sorted.length;
-    return count == 0 ? Double.NaN : (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    return count == 0 || count < values.length
+        ? Double.NaN
+        : (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
   }
 
   boolean isEmpty() {
@@ -65,6 +68,13 @@ record Suite(List<Row> rows, int runs, Properties about) {
 
   double medianOf(String column) {
     return median(byRun(column));
+  }
+
+  /** This one's figure over the other's, within each run. */
+  double[] over(Suite other, String column) {
+    double[] above = byRun(column);
+    double[] below = other.byRun(column);
+    return IntStream.range(0, runs).mapToDouble(run -> above[run] / below[run]).toArray();
   }
 
   String conditions() {

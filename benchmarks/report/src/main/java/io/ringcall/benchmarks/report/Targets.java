@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoublePredicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** What Ringcall is held to. A ratio is taken within each run, and judged by its median. */
 final class Targets {
@@ -60,15 +59,16 @@ final class Targets {
       all.ratio(scheme + "-block", Measure.P999, "rsocket-block", BELOW_ONE, atMost(0.5));
     }
     all.ratio("roce-shim", Measure.MEDIAN, "aeron-ipc", atMost(2.5), NONE);
+    all.heap("roce-shim", "service", "service_heap_bytes_per_call", ZERO, NONE);
     return all.table.toString();
   }
 
   static String growth(Suite suite) {
     Targets all = new Targets(suite);
-    all.cost("shm-4096-slots", 64, "shm-64-slots", 64);
-    all.cost("shm-4096-slots", 4096, "shm-64-slots", 64);
-    all.cost("shm-64-slots", 4064, "shm-64-slots", 64);
     for (String scheme : SCHEMES) {
+      all.cost(scheme + "-4096-slots", 64, scheme + "-64-slots", 64);
+      all.cost(scheme + "-4096-slots", 4096, scheme + "-64-slots", 64);
+      all.cost(scheme + "-64-slots", 4064, scheme + "-64-slots", 64);
       all.cost(scheme + "-crowd", 1, scheme, 1);
       all.cost(scheme + "-crowd", 64, scheme, 64);
     }
@@ -76,9 +76,9 @@ final class Targets {
   }
 
   private void ratio(String row, Measure measure, String peer, Bound target, Bound aim) {
-    double[] ours = suite.peer("ringcall-" + row, measure.inFlight).byRun(measure.column);
-    double[] theirs = suite.peer(peer, measure.inFlight).byRun(measure.column);
-    add(row, measure.name, Table.code(peer), divide(ours, theirs), target, aim);
+    Suite ours = suite.peer("ringcall-" + row, measure.inFlight);
+    Suite theirs = suite.peer(peer, measure.inFlight);
+    add(row, measure.name, Table.code(peer), ours.over(theirs, measure.column), target, aim);
   }
 
   private void heap(String row, String end, String column, Bound target, Bound aim) {
@@ -87,11 +87,11 @@ final class Targets {
   }
 
   private void cost(String row, int inFlight, String baseline, int baselineInFlight) {
-    double[] grown = suite.peer("ringcall-" + row, inFlight).byRun("calls_per_s");
-    double[] base = suite.peer("ringcall-" + baseline, baselineInFlight).byRun("calls_per_s");
+    Suite grown = suite.peer("ringcall-" + row, inFlight);
+    Suite base = suite.peer("ringcall-" + baseline, baselineInFlight);
     String against = "`ringcall-%s`, %d in flight".formatted(baseline, baselineInFlight);
     String measure = "time a call, %d in flight".formatted(inFlight);
-    add(row, measure, against, divide(base, grown), atMost(1.5), NONE);
+    add(row, measure, against, base.over(grown, "calls_per_s"), atMost(1.5), NONE);
   }
 
   private void add(
@@ -106,10 +106,6 @@ final class Targets {
         Arrays.stream(runs).mapToObj(Table::figure).collect(Collectors.joining(", ")),
         target.judge(median),
         aim.judge(median));
-  }
-
-  private static double[] divide(double[] above, double[] below) {
-    return IntStream.range(0, above.length).mapToDouble(run -> above[run] / below[run]).toArray();
   }
 
   private static Bound atMost(double limit) {
