@@ -76,16 +76,23 @@ final class LoopThread extends Thread implements NonBlocking {
       int repolls = isSpinning() ? loop.driver().repollsPerTurn() : 0;
       if (loop.turn(repolls) > 0) {
         emptyTurns = 0;
-      } else if (isSpinning()) {
-        emptyTurns += repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS;
-        Thread.onSpinWait();
-      } else if (spec.idle() == Idle.ADAPTIVE) {
-        backOff();
       } else {
-        loop.sleep(maxSleepNanos);
+        idle(repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS);
       }
     }
     loop.terminate();
+  }
+
+  // BlockHoundRules names this method.
+  private void idle(int turns) {
+    if (isSpinning()) {
+      emptyTurns += turns;
+      Thread.onSpinWait();
+    } else if (spec.idle() == Idle.ADAPTIVE) {
+      backOff();
+    } else {
+      loop.sleep(maxSleepNanos);
+    }
   }
 
   private boolean isSpinning() {

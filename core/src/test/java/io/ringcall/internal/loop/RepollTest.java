@@ -2,6 +2,7 @@ package io.ringcall.internal.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A turn that looks again and again, on a clock that only the driver moves. */
@@ -14,6 +15,11 @@ class RepollTest implements Driver {
   private int lookThatFindsWork = -1;
   private Runnable duringLook = () -> {};
   private final EventLoop loop = new EventLoop("repoll", () -> now, created -> this);
+
+  @BeforeEach
+  void ownTheLoop() {
+    loop.adoptCurrentThread();
+  }
 
   @Test
   void stopsAtTheFirstWork() {
