@@ -32,8 +32,8 @@ public interface Link {
   int claim(int maxLength);
 
   /**
-   * The little-endian buffer of the latest claim. Users write with absolute indexes, and leave its
-   * position and limit alone.
+   * The little-endian buffer of the latest claim, until that is committed. Users write with
+   * absolute indexes, and leave its position and limit alone.
    */
   ByteBuffer sendBuffer();
 

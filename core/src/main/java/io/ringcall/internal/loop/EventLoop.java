@@ -6,7 +6,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public final class EventLoop {
   private final Queue<Runnable> commands = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean asleep = new AtomicBoolean(true);
   private final AtomicInteger references = new AtomicInteger(1);
-  private final AtomicLong busyNanos = new AtomicLong();
+  private final BusyTime busyTime = new BusyTime();
   private final AlarmHeap alarms = new AlarmHeap();
   private final Queue<Runnable> flushes = new ArrayDeque<>();
   private final Activity activity = new Activity();
@@ -42,10 +41,7 @@ public final class EventLoop {
   // Not volatile: a thread can find itself here only between its own two writes.
   private @Nullable Thread owner;
   private long turnNanos;
-  private boolean lastTurnWorked;
-
-  /** Zero until a whole turn of repolls has been timed. */
-  private long quickestRepollNanos;
+  private boolean alarmsJustRan;
 
   public EventLoop(String name, LongSupplier clock, Function<EventLoop, Driver> driver) {
     this.name = name;
@@ -77,7 +73,7 @@ public final class EventLoop {
 
   /** The time spent in turns that found work. Any thread. */
   public long busyNanos() {
-    return busyNanos.get();
+    return busyTime.nanos();
   }
 
   /**
@@ -164,18 +160,30 @@ public final class EventLoop {
    * @param maxRepolls how often to look again, with no pause, while there is none
    */
   int turn(int maxRepolls) {
+    int work = runCommands();
     int repolls = 0;
-    int work;
-    // Replies leave before the clock is read; what the alarms send follows in the same turn.
-    while ((work = runCommands() + pollDriver(repolls == 0) + flush()) == 0
-        && repolls < maxRepolls) {
-      repolls++;
+    try {
+      work += driver.poll();
+      // An alarm that has just run may be due again at once.
+      while (work == 0 && repolls < maxRepolls && !alarmsJustRan && flushes.isEmpty()) {
+        repolls++;
+        work = runCommands();
+        work += driver.repoll();
+      }
+    } catch (Throwable error) {
+      Log.error(name + ": polling the transport failed", error);
     }
+    // Replies leave before the clock is read; what the alarms send follows in the same turn.
+    work += flush();
     long now = nanoTime();
-    countBusyTime(now - turnNanos, work > 0 || lastTurnWorked, repolls);
+    if (work > 0 || alarmsJustRan) {
+      busyTime.addTurn(now - turnNanos, repolls, maxRepolls);
+    } else {
+      busyTime.learnFromEmptyTurn(now - turnNanos, repolls);
+    }
     turnNanos = now;
     int alarmsRun = runAlarms(now);
-    lastTurnWorked = alarmsRun > 0;
+    alarmsJustRan = alarmsRun > 0;
     return alarmsRun == 0 ? work : work + alarmsRun + flush();
   }
 
@@ -218,24 +226,6 @@ public final class EventLoop {
       count++;
     }
     return count;
-  }
-
-  // Timing the looks that found nothing would defeat them, so their share is estimated.
-  private void countBusyTime(long nanos, boolean worked, int repolls) {
-    if (worked) {
-      busyNanos.lazySet(busyNanos.getPlain() + Math.max(0, nanos - repolls * quickestRepollNanos));
-    } else if (repolls > 0 && (quickestRepollNanos == 0 || nanos < repolls * quickestRepollNanos)) {
-      quickestRepollNanos = nanos / repolls;
-    }
-  }
-
-  private int pollDriver(boolean first) {
-    try {
-      return first ? driver.poll() : driver.repoll();
-    } catch (Throwable error) {
-      Log.error(name + ": polling the transport failed", error);
-      return 0;
-    }
   }
 
   private int runAlarms(long now) {

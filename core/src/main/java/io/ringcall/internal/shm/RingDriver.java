@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
  * doorbells and looked at one at a time, so a turn costs the same however many there are.
  */
 final class RingDriver implements Driver {
-  private static final int REPOLLS_PER_TURN = 128;
+  private static final int REPOLLS_PER_TURN = 256;
   private static final int POLLS_PER_GLANCE = 4;
   private static final int TURNS_PER_CLOCK_READING = 16;
   private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -53,7 +53,7 @@ final class RingDriver implements Driver {
 
   @Override
   public int repollsPerTurn() {
-    return REPOLLS_PER_TURN / Math.max(1, activeCount);
+    return REPOLLS_PER_TURN / (1 + activeCount);
   }
 
   @Override

@@ -72,16 +72,18 @@ public final class RingWriter {
   /** Sends the first {@code length} bytes of the latest claim. */
   public void commit(int length) {
     long header = (long) RingLayout.stamp(position) << Integer.SIZE | length;
-    int at = (int) (position - shown);
-    position = RingLayout.positionAfter(position, length, capacityMask);
+    long next = RingLayout.positionAfter(position, length, capacityMask);
     if (!gathering) {
-      show(header);
+      show(header, next);
       return;
     }
+    int at = (int) (position - shown);
     burst.putLong(at, header);
-    boolean lapIsOver = ((int) position & capacityMask) == 0;
-    if (lapIsOver || position - shown >= BURST_BYTES) {
-      showBurst(at + RECORD_HEADER_LENGTH + length);
+    boolean lapIsOver = ((int) next & capacityMask) == 0;
+    if (lapIsOver || next - shown >= BURST_BYTES) {
+      showBurst(at + RECORD_HEADER_LENGTH + length, next);
+    } else {
+      position = next;
     }
   }
 
@@ -99,25 +101,26 @@ public final class RingWriter {
   public void flush() {
     gathering = false;
     if (shown != position) {
-      showBurst((int) (position - shown));
+      showBurst((int) (position - shown), position);
     }
   }
 
-  private void showBurst(int length) {
+  private void showBurst(int length, long next) {
     int start = RECORD_HEADER_LENGTH;
     memory.put(offsetOf(shown) + start, burst, start, length - start);
-    show(burst.getLong(0));
+    show(burst.getLong(0), next);
   }
 
   /** Writes the header of the first record not yet shown. The reader finds the rest through it. */
-  private void show(long header) {
+  private void show(long header, long next) {
     // Old payload could pass for the next header. Clearing only then spares a cache line's trip.
-    int nextOffset = offsetOf(position);
-    if (RingLayout.stampOf(memory.getLong(nextOffset)) == RingLayout.stamp(position)) {
+    int nextOffset = offsetOf(next);
+    if (RingLayout.stampOf(memory.getLong(nextOffset)) == RingLayout.stamp(next)) {
       memory.putLong(nextOffset, 0);
     }
     WORD.setRelease(memory, offsetOf(shown), header);
-    shown = position;
+    shown = next;
+    position = next;
   }
 
   private long refreshLimit() throws ProtocolException {

@@ -7,9 +7,9 @@ import org.junit.jupiter.api.Test;
 
 /** A turn that looks again and again, on a clock that only the driver moves. */
 class RepollTest implements Driver {
-  private static final int LOOK_NANOS = 10;
   private static final int WORK_NANOS = 300;
 
+  private int lookNanos = 10;
   private long now;
   private int looks;
   private int lookThatFindsWork = -1;
@@ -39,7 +39,7 @@ class RepollTest implements Driver {
 
   @Test
   void alarmsRunAfterTheLastLook() {
-    loop.newAlarm(() -> now = -1).setAfter(LOOK_NANOS);
+    loop.newAlarm(() -> now = -1).setAfter(lookNanos);
 
     assertThat(loop.turn(100)).isEqualTo(1);
     assertThat(looks).isEqualTo(101);
@@ -58,19 +58,53 @@ class RepollTest implements Driver {
   }
 
   @Test
+  void norAreTheyOnceALookCostsMore() {
+    loop.turn(100);
+    lookNanos = 40;
+    loop.turn(50);
+    lookThatFindsWork = looks + 45;
+
+    loop.turn(50);
+
+    assertThat(loop.busyNanos()).isEqualTo(WORK_NANOS);
+  }
+
+  @Test
+  void aLookThatThrowsIsTheLastOfItsTurn() {
+    duringLook =
+        () -> {
+          looks++;
+          throw new IllegalStateException("expected by this test");
+        };
+
+    assertThat(loop.turn(100)).isZero();
+    assertThat(looks).isEqualTo(1);
+  }
+
+  @Test
+  void theTurnAfterAnAlarmLooksOnce() {
+    loop.newAlarm(() -> {}).setAfter(0);
+    loop.turn(0);
+
+    loop.turn(100);
+
+    assertThat(looks).isEqualTo(2);
+  }
+
+  @Test
   void workCountsBeforeAnyTurnHasBeenEmpty() {
     lookThatFindsWork = 2;
 
     loop.turn(100);
 
-    assertThat(loop.busyNanos()).isEqualTo(LOOK_NANOS + WORK_NANOS);
+    assertThat(loop.busyNanos()).isEqualTo(lookNanos + WORK_NANOS);
   }
 
   @Override
   public int poll() {
     duringLook.run();
     boolean found = ++looks == lookThatFindsWork;
-    now += found ? WORK_NANOS : LOOK_NANOS;
+    now += found ? WORK_NANOS : lookNanos;
     return found ? 1 : 0;
   }
 

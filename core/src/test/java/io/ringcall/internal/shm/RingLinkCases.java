@@ -122,6 +122,28 @@ abstract class RingLinkCases {
   }
 
   @Test
+  void gatheredFramesKeepTheirOrderAndOutliveAClose() throws Exception {
+    Served served = rig.listen(address("loop=service"));
+    LinkProbe caller = rig.connect(address(""));
+    LinkProbe service = served.nextLink();
+    List<byte[]> frames = new ArrayList<>(randomFrames(10, 56));
+    frames.add(5, new byte[1000]);
+
+    caller.loop.post(
+        () -> {
+          for (byte[] frame : frames) {
+            int at = caller.link.claim(frame.length);
+            caller.link.sendBuffer().put(at, frame);
+            caller.link.commit(frame.length);
+          }
+          caller.link.close();
+        });
+
+    assertThat(service.awaitClosed()).hasMessageContaining("closed the connection");
+    assertThat(service.received).containsExactlyElementsOf(frames);
+  }
+
+  @Test
   void framesCommittedBeforeCloseAreDelivered() throws Exception {
     Served served = rig.listen(address("loop=service"));
     LinkProbe caller = rig.connect(address(""));

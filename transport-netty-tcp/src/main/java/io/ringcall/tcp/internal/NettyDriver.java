@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
  * poll.
  */
 public final class NettyDriver implements Driver {
-  /** A driver with a {@code NettyDriver} inside, to which it passes all five verbs. */
+  /** A driver with a {@code NettyDriver} inside, which it polls, waits on and closes. */
   public interface Wrapper extends Driver {
     NettyDriver netty();
   }
