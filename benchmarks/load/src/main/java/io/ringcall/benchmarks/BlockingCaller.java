@@ -1,11 +1,14 @@
 package io.ringcall.benchmarks;
 
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one call at a time from a thread of its own, which blocks for each reply. */
 public final class BlockingCaller implements Executor {
+  // One for all turns, since a thread that ends takes its count of allocated bytes with it.
+  private final Executor thread = Executors.newSingleThreadExecutor();
   private final Load load;
   private final UnaryOperator<byte[]> call;
   private byte @Nullable [] next;
@@ -30,6 +33,6 @@ public final class BlockingCaller implements Executor {
             load.onReply(call.apply(request));
           }
         };
-    new Thread(calls, "caller").start();
+    thread.execute(calls);
   }
 }
