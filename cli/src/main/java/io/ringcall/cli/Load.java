@@ -132,12 +132,15 @@ final class Load {
   }
 
   private void wakeUpIn(long nanos) {
+    if (napping) {
+      return;
+    }
     Scheduler loop = remote.device.scheduler();
-    if (nanos > TIMER_SLACK_NANOS && !napping) {
+    if (nanos > TIMER_SLACK_NANOS) {
       napping = true;
       stopWatching();
       loop.schedule(this::wakeUp, nanos - TIMER_SLACK_NANOS, TimeUnit.NANOSECONDS);
-    } else if (watch == null && !napping) {
+    } else if (watch == null) {
       // A task that scheduled itself would run many times a turn, and keep replies waiting.
       watch = loop.schedulePeriodically(this::sendDue, 0, 0, TimeUnit.NANOSECONDS);
     }
