@@ -4,7 +4,7 @@
 
   <groupId>io.ringcall</groupId>
   <artifactId>ringcall-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Ringcall</name>
@@ -17,18 +17,18 @@
   </licenses>
 
   <modules>
-    <module>bom</module>
     <module>core</module>
     <module>jni</module>
     <module>transport-netty-tcp</module>
     <module>transport-roce</module>
-    <module>testkit</module>
-    <module>micrometer</module>
-    <module>spring-boot-starter</module>
+    <module>integrations/bom</module>
+    <module>integrations/testkit</module>
+    <module>integrations/micrometer</module>
+    <module>integrations/spring-boot-starter</module>
     <module>cli</module>
     <module>examples</module>
-    <module>system-tests</module>
-    <module>stress</module>
+    <module>tests/system-tests</module>
+    <module>tests/stress</module>
   </modules>
 
   <properties>

@@ -5,7 +5,7 @@
   <!-- It has no parent, whose versions of other libraries would be imported along with these. -->
   <groupId>io.ringcall</groupId>
   <artifactId>ringcall-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Ringcall BOM</name>

@@ -38,7 +38,7 @@ final class CudaqPeer implements AutoCloseable {
     } catch (IOException e) {
       abort("there is no C compiler");
     }
-    Path source = Path.of(System.getProperty("ringcall.root"), "cudaq-peer", "cudaq-peer.c");
+    Path source = Path.of(System.getProperty("ringcall.root"), "tests/cudaq-peer/cudaq-peer.c");
     Path program = folder.resolve("cudaq-peer");
     Process build =
         new ProcessBuilder(cc.toString(), "-o", program.toString(), source.toString(), "-libverbs")

@@ -4,7 +4,8 @@
   <parent>
     <groupId>io.ringcall</groupId>
     <artifactId>ringcall-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>ringcall-testkit</artifactId>
