@@ -14,10 +14,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "io_ringcall_jni_internal_Layout.h"
+#include "io_ringcall_jni_internal_ShimLayout.h"
 #include "io_ringcall_jni_internal_NativeShim.h"
 
-#define LAYOUT(name) io_ringcall_jni_internal_Layout_##name
+#define LAYOUT(name) io_ringcall_jni_internal_ShimLayout_##name
 #define SHIM(type, name, ...)                                         \
   JNIEXPORT type JNICALL Java_io_ringcall_jni_internal_NativeShim_##name( \
       __attribute__((unused)) JNIEnv *env, __attribute__((unused)) jobject self, ##__VA_ARGS__)
@@ -28,8 +28,8 @@ enum { CHAIN = 32, BATCH = LAYOUT(POLL_BATCH) };
 
 struct work { uint64_t id, address; uint32_t length, local_key, remote_offset, remote_key, immediate, flags; };
 struct completion { uint64_t id; uint32_t status, length, immediate, is_write; };
-_Static_assert(sizeof(struct work) == LAYOUT(WORK_BYTES), "see Layout.java");
-_Static_assert(sizeof(struct completion) == LAYOUT(COMPLETION_BYTES), "see Layout.java");
+_Static_assert(sizeof(struct work) == LAYOUT(WORK_BYTES), "see ShimLayout.java");
+_Static_assert(sizeof(struct completion) == LAYOUT(COMPLETION_BYTES), "see ShimLayout.java");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Java writes little-endian records");
 
 struct device { struct ibv_context *context; struct ibv_comp_channel *channel; };

@@ -6,10 +6,10 @@ import io.ringcall.internal.config.Network;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
@@ -99,7 +99,7 @@ final class Lobby implements Acceptor {
   }
 
   @Override
-  public Seat admit(@Nullable InetAddress ip) throws RefusedException {
+  public Admission admit(@Nullable InetAddress ip) throws RefusedException {
     if (phase != Phase.OPEN) {
       throw new RefusedException(Status.UNAVAILABLE, Status.describe(Status.UNAVAILABLE));
     }
@@ -119,7 +119,7 @@ final class Lobby implements Acceptor {
   }
 
   @Override
-  public boolean evictFor(Seat newcomer, Runnable onGone) {
+  public boolean evictFor(Admission newcomer, Runnable onGone) {
     long admitted = ((Place) newcomer).lastHeardNanos();
     Place silent =
         longestSilent().filter(place -> place.lastHeardNanos() - admitted < 0).orElse(null);

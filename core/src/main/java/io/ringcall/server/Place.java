@@ -1,15 +1,15 @@
 package io.ringcall.server;
 
 import io.ringcall.Dialect;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's place in a server, from its admission until its last call has ended. */
-final class Place implements Seat {
+final class Place implements Admission {
   final Resources resources;
   final Tally tally;
 

@@ -60,7 +60,7 @@ public final class Launch {
 
   private final Map<Integer, Choice> choices = new TreeMap<>();
   private final Map<Shared, Given> given = new EnumMap<>(Shared.class);
-  private final Tokens tokens = new Tokens();
+  private final LaunchArguments tokens = new LaunchArguments();
 
   private Launch() {}
 

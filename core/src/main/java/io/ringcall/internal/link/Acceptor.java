@@ -17,7 +17,7 @@ public interface Acceptor {
    * @param ip the caller's, or null on a transport that has none
    * @throws RefusedException with a sentence that the transport may pass on to the caller
    */
-  Seat admit(@Nullable InetAddress ip) throws RefusedException;
+  Admission admit(@Nullable InetAddress ip) throws RefusedException;
 
   /**
    * Closes the caller that has been silent the longest, since before {@code newcomer} came, to free
@@ -26,7 +26,7 @@ public interface Acceptor {
    * @param onGone runs on any thread, once that caller holds nothing
    * @return false if there is no such caller
    */
-  default boolean evictFor(Seat newcomer, Runnable onGone) {
+  default boolean evictFor(Admission newcomer, Runnable onGone) {
     return false;
   }
 

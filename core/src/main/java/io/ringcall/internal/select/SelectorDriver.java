@@ -58,12 +58,12 @@ public final class SelectorDriver implements Driver {
   /** Closes a channel, whether it is being watched or not, and frees its descriptor at once. */
   public void close(SelectableChannel channel) {
     deregister(channel);
-    Resources.close(channel);
+    Quietly.close(channel);
   }
 
   @Override
   public void close() {
-    Resources.close(selector);
+    Quietly.close(selector);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.ringcall.Dialect;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
@@ -11,7 +12,6 @@ import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.link.Rejection;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
@@ -107,13 +107,13 @@ public final class LocalTransport implements Transport {
       }
     }
 
-    private void join(LocalAttempt attempt, Seat seat) {
+    private void join(LocalAttempt attempt, Admission admission) {
       RingLayout layout = RingLayout.of(Math.min(slotSize(endpoint), slotSize(attempt.endpoint)));
       Region region;
       try {
         region = Region.allocate(layout.totalLength());
       } catch (IOException | OutOfMemoryError e) {
-        seat.cancel();
+        admission.cancel();
         attempt.fail(
             new IOException(
                 "%s could not allocate %d bytes of direct memory for a connection: %s"
@@ -121,9 +121,9 @@ public final class LocalTransport implements Transport {
                 e));
         return;
       }
-      LocalPipe pipe = new LocalPipe(region, layout, attempt.loop, seat.loop());
+      LocalPipe pipe = new LocalPipe(region, layout, attempt.loop, admission.loop());
       Peer caller = new Peer(address() + "#" + ++callers, SCHEME);
-      seat.loop().post(() -> pipe.service().open(caller, seat::open));
+      admission.loop().post(() -> pipe.service().open(caller, admission::open));
       attempt.complete(pipe.caller());
     }
   }

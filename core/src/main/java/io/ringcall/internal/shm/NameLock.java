@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.ringcall.internal.Log;
-import io.ringcall.internal.select.Resources;
+import io.ringcall.internal.select.Quietly;
 import java.io.IOException;
 import java.net.BindException;
 import java.nio.channels.FileChannel;
@@ -85,7 +85,7 @@ final class NameLock {
       Log.warn("could not clean " + files.folder() + "; its next server will try: " + e);
     } finally {
       HELD.remove(fileKey);
-      Resources.close(channel);
+      Quietly.close(channel);
     }
   }
 
@@ -140,7 +140,7 @@ final class NameLock {
       return null;
     } finally {
       if (!keepOpen) {
-        Resources.close(channel);
+        Quietly.close(channel);
       }
     }
   }

@@ -1,6 +1,6 @@
 package io.ringcall.internal.shm;
 
-import io.ringcall.internal.select.Resources;
+import io.ringcall.internal.select.Quietly;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -59,7 +59,7 @@ final class Region {
 
   /** Call once, when no thread will touch the buffer again: one that did could crash the JVM. */
   void free() {
-    Resources.close(owner);
+    Quietly.close(owner);
   }
 
   private static Region inArena(SegmentSource source) throws IOException {

@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.ringcall.internal.select.Resources;
+import io.ringcall.internal.select.Quietly;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -36,7 +36,7 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
       return new RingFile(path, token, layout, channel, Region.map(channel, layout.totalLength()));
     } catch (IOException e) {
       if (channel != null) {
-        Resources.close(channel);
+        Quietly.close(channel);
         ServiceFiles.delete(path);
       }
       throw new IOException(
@@ -63,7 +63,7 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
       }
       return new RingFile(path, token, layout, channel, Region.map(channel, layout.totalLength()));
     } catch (IOException e) {
-      Resources.close(channel);
+      Quietly.close(channel);
       throw e;
     }
   }
@@ -81,7 +81,7 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
   /** Unmaps it. */
   void close() {
     region.free();
-    Resources.close(channel);
+    Quietly.close(channel);
   }
 
   // A page that is only mapped may turn out not to exist, as a signal, when it is first touched.

@@ -11,7 +11,7 @@ import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.Rejection;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.internal.select.Resources;
+import io.ringcall.internal.select.Quietly;
 import io.ringcall.internal.select.SelectorDriver;
 import io.ringcall.internal.shm.RingLayout.Side;
 import io.ringcall.internal.wire.NativeFrame;
@@ -81,7 +81,7 @@ final class ShmAttempt implements Attempt {
       }
       return new Dialled(files, socket, new Setup(socket));
     } catch (IOException e) {
-      Resources.close(socket);
+      Quietly.close(socket);
       throw new ConnectException(
           "could not connect to %s at %s: %s; a server must be running with the same dir, and as this user or with option group"
               .formatted(endpoint.address(), files.socket(), Log.describe(e)));
@@ -90,7 +90,7 @@ final class ShmAttempt implements Attempt {
 
   private void onDialled(Dialled made) {
     if (over) {
-      Resources.close(made.socket);
+      Quietly.close(made.socket);
       return;
     }
     dialled = made;

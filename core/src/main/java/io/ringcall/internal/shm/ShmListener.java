@@ -10,7 +10,7 @@ import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.internal.select.Resources;
+import io.ringcall.internal.select.Quietly;
 import io.ringcall.internal.select.SelectorDriver;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -36,7 +36,7 @@ final class ShmListener implements Listener {
   private final Acceptor acceptor;
   private final Bound bound;
   private final Alarm resume;
-  private final Set<Arrival> arrivals = new HashSet<>();
+  private final Set<ShmArrival> arrivals = new HashSet<>();
 
   private long callers;
   private boolean acceptFailing;
@@ -80,7 +80,7 @@ final class ShmListener implements Listener {
       access.grant(files.socket());
       return new Bound(files, access, lock, socket);
     } catch (IOException | RuntimeException e) {
-      Resources.close(socket);
+      Quietly.close(socket);
       lock.release();
       throw e;
     }
@@ -105,7 +105,7 @@ final class ShmListener implements Listener {
   public void close(Runnable onClosed) {
     resume.cancel();
     selector.close(bound.socket);
-    List.copyOf(arrivals).forEach(Arrival::abandon);
+    List.copyOf(arrivals).forEach(ShmArrival::abandon);
     FileWork.run(loop, bound.lock::release, onClosed);
   }
 
@@ -128,7 +128,7 @@ final class ShmListener implements Listener {
     }
   }
 
-  void forget(Arrival arrival) {
+  void forget(ShmArrival arrival) {
     arrivals.remove(arrival);
   }
 
@@ -143,7 +143,7 @@ final class ShmListener implements Listener {
         count++;
         acceptFailing = false;
         Peer caller = new Peer(address() + "#" + ++callers, ShmTransport.SCHEME);
-        Arrival arrival = new Arrival(loop, this, socket, caller);
+        ShmArrival arrival = new ShmArrival(loop, this, socket, caller);
         arrivals.add(arrival);
         arrival.start(acceptor);
       }

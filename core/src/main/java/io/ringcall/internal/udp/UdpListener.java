@@ -5,10 +5,10 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
 import java.io.IOException;
@@ -100,9 +100,9 @@ final class UdpListener implements Listener, UdpSocket.Owner {
   }
 
   private void admit(InetSocketAddress source, ByteBuffer buffer, int length) {
-    Seat seat;
+    Admission admission;
     try {
-      seat = acceptor.admit(source.getAddress());
+      admission = acceptor.admit(source.getAddress());
     } catch (RefusedException refusal) {
       // A source address may be forged, so a stranger is sent nothing.
       return;
@@ -110,7 +110,7 @@ final class UdpListener implements Listener, UdpSocket.Owner {
     UdpLink link = new UdpLink(socket, source, Address.of(Scheme.UDP, source).toString());
     links.put(source, link);
     linkCount++;
-    link.open(seat::open);
+    link.open(admission::open);
     link.deliver(buffer, length);
   }
 

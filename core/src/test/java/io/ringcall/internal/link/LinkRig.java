@@ -90,12 +90,12 @@ public final class LinkRig implements AutoCloseable {
     return result;
   }
 
-  /** Closes everything, and checks that every seat came home. */
+  /** Closes everything, and checks that every admission came home. */
   @Override
   public void close() throws Exception {
     listeners.forEach(Served::startClosing);
     for (Served served : listeners) {
-      patiently().until(() -> served.pendingSeats.get() == 0);
+      patiently().until(() -> served.pendingAdmissions.get() == 0);
     }
     for (LinkProbe probe : probes) {
       probe.close();
@@ -129,7 +129,7 @@ public final class LinkRig implements AutoCloseable {
   /** A listener, and the links that it has opened. */
   public final class Served implements Acceptor {
     public final AtomicInteger admitted = new AtomicInteger();
-    public final AtomicInteger pendingSeats = new AtomicInteger();
+    public final AtomicInteger pendingAdmissions = new AtomicInteger();
     public final CompletableFuture<Void> closed = new CompletableFuture<>();
     public volatile RefusedException refusal;
 
@@ -184,14 +184,14 @@ public final class LinkRig implements AutoCloseable {
     }
 
     @Override
-    public Seat admit(InetAddress ip) throws RefusedException {
+    public Admission admit(InetAddress ip) throws RefusedException {
       RefusedException refused = refusal;
       if (refused != null) {
         throw refused;
       }
-      pendingSeats.incrementAndGet();
+      pendingAdmissions.incrementAndGet();
       EventLoop loop = own.get(admitted.getAndIncrement() % own.size());
-      return new Seat() {
+      return new Admission() {
         @Override
         public EventLoop loop() {
           return loop;
@@ -203,13 +203,13 @@ public final class LinkRig implements AutoCloseable {
           onOpen.accept(probe);
           probes.add(probe);
           opened.add(probe);
-          pendingSeats.decrementAndGet();
+          pendingAdmissions.decrementAndGet();
           return probe;
         }
 
         @Override
         public void cancel() {
-          pendingSeats.decrementAndGet();
+          pendingAdmissions.decrementAndGet();
         }
       };
     }

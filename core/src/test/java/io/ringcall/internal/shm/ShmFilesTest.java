@@ -174,7 +174,7 @@ class ShmFilesTest {
       assertThat(silent.rejection()).hasMessageContaining("handshake-timeout");
     }
 
-    patiently().until(() -> served.pendingSeats.get() == 0);
+    patiently().until(() -> served.pendingAdmissions.get() == 0);
   }
 
   @Test
@@ -187,7 +187,7 @@ class ShmFilesTest {
       assertThat(rings).exists();
     }
 
-    patiently().until(() -> served.pendingSeats.get() == 0 && !Files.exists(rings));
+    patiently().until(() -> served.pendingAdmissions.get() == 0 && !Files.exists(rings));
   }
 
   @ParameterizedTest

@@ -5,13 +5,13 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import java.net.ConnectException;
 import java.util.ArrayList;
@@ -94,13 +94,13 @@ final class Switchboard implements Listener {
       }
     }
 
-    private void join(Seat seat) {
+    private void join(Admission admission) {
       Dialect dialect = endpoint.settings().dialect();
       Peer peer = new Peer(address.toString(), Scheme.SCRIPTED.toString());
       Pipe pipe = new Pipe(loop, dialect, endpoint.settings().slotSize(dialect), peer);
       pipes.removeIf(Pipe::isClosed);
       pipes.add(pipe);
-      pipe.open(seat::open, dialer::onConnected);
+      pipe.open(admission::open, dialer::onConnected);
     }
 
     @Override

@@ -25,7 +25,8 @@ public final class CompletionQueues extends Resource {
     this.device = device;
     this.shim = device.verbs.shim;
     try {
-      Memory memory = new Memory(shim, this, 2 * Layout.POLL_BATCH * Layout.COMPLETION_BYTES);
+      Memory memory =
+          new Memory(shim, this, 2 * ShimLayout.POLL_BATCH * ShimLayout.COMPLETION_BYTES);
       records = memory.buffer;
       long created = shim.createQueues(device.handle, capacity, memory.address);
       long bytes = 2L * capacity * BYTES_PER_ENTRY;
@@ -43,8 +44,8 @@ public final class CompletionQueues extends Resource {
   }
 
   /**
-   * Takes a batch, which the accessors read until the next. Fewer than {@link Layout#POLL_BATCH}
-   * means that nothing was left behind.
+   * Takes a batch, which the accessors read until the next. Fewer than {@link
+   * ShimLayout#POLL_BATCH} means that nothing was left behind.
    *
    * @param awaitingSends whether to look for sends even if nothing has been received
    */
@@ -59,7 +60,7 @@ public final class CompletionQueues extends Resource {
     if (count < 0) {
       device.verbs.check("ibv_poll_cq", device.name(), count);
     }
-    if (fired && count >= Layout.POLL_BATCH) {
+    if (fired && count >= ShimLayout.POLL_BATCH) {
       sendsFired = true;
     }
     return count;
@@ -87,25 +88,25 @@ public final class CompletionQueues extends Resource {
   }
 
   public long id(int index) {
-    return records.getLong(index * Layout.COMPLETION_BYTES);
+    return records.getLong(index * ShimLayout.COMPLETION_BYTES);
   }
 
   /** 0, or an {@code ibv_wc_status}, with which only {@link #id} means anything. */
   public int status(int index) {
-    return field(index, Layout.COMPLETION_STATUS);
+    return field(index, ShimLayout.COMPLETION_STATUS);
   }
 
   public int length(int index) {
-    return field(index, Layout.COMPLETION_LENGTH);
+    return field(index, ShimLayout.COMPLETION_LENGTH);
   }
 
   /** Whether a write with an immediate arrived, rather than a send. */
   public boolean isWrite(int index) {
-    return field(index, Layout.COMPLETION_IS_WRITE) != 0;
+    return field(index, ShimLayout.COMPLETION_IS_WRITE) != 0;
   }
 
   public int immediate(int index) {
-    return field(index, Layout.COMPLETION_IMMEDIATE);
+    return field(index, ShimLayout.COMPLETION_IMMEDIATE);
   }
 
   void onNotified(boolean sends) {
@@ -118,7 +119,7 @@ public final class CompletionQueues extends Resource {
   }
 
   private int field(int index, int offset) {
-    return records.getInt(index * Layout.COMPLETION_BYTES + offset);
+    return records.getInt(index * ShimLayout.COMPLETION_BYTES + offset);
   }
 
   private void request(boolean sends, boolean errorsOnly) throws VerbsException {

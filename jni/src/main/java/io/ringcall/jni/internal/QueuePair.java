@@ -82,11 +82,11 @@ public final class QueuePair extends Resource {
     try {
       inbound = new Memory(shim, this, shape.inboundBytes());
       outbound = new Memory(shim, this, shape.outboundBytes());
-      Memory records = new Memory(shim, this, Math.multiplyExact(depth(), Layout.WORK_BYTES));
+      Memory records = new Memory(shim, this, Math.multiplyExact(depth(), ShimLayout.WORK_BYTES));
       work = records.buffer;
       long domain = verbs.check("ibv_alloc_pd", device, shim.createDomain(queues.device.handle));
       onClose(() -> shim.destroyDomain(domain));
-      int access = Layout.LOCAL_WRITE | (shape.remoteWrite() ? Layout.REMOTE_WRITE : 0);
+      int access = ShimLayout.LOCAL_WRITE | (shape.remoteWrite() ? ShimLayout.REMOTE_WRITE : 0);
       long inboundRegion =
           register(domain, inbound, shape.remoteWrite() ? 0 : inbound.address, access);
       inboundKey = shim.localKey(inboundRegion);
@@ -155,7 +155,7 @@ public final class QueuePair extends Resource {
     if (length > 0 && shape.remoteWrite()) {
       throw new IllegalArgumentException("memory that the peer writes to cannot take a SEND");
     }
-    int at = Objects.checkIndex(receives, shape.receiveDepth()) * Layout.WORK_BYTES;
+    int at = Objects.checkIndex(receives, shape.receiveDepth()) * ShimLayout.WORK_BYTES;
     put(at, id, shape.remoteWrite() ? 0 : inbound.address + offset, length, inboundKey);
     receives++;
   }
@@ -163,19 +163,20 @@ public final class QueuePair extends Resource {
   /**
    * Adds a send from {@link #outbound}, inline if it is short enough.
    *
-   * @param flags an opcode of {@link Layout}, perhaps with {@link Layout#SIGNALLED}
+   * @param flags an opcode of {@link ShimLayout}, perhaps with {@link ShimLayout#SIGNALLED}
    */
   public void addSend(long id, int flags, int offset, int length, int remoteOffset, int immediate) {
     checkUsable();
     Objects.checkFromIndexSize(offset, length, shape.outboundBytes());
     int index = shape.receiveDepth() + Objects.checkIndex(sends, shape.sendDepth());
-    int at = index * Layout.WORK_BYTES;
+    int at = index * ShimLayout.WORK_BYTES;
     put(at, id, outbound.address + offset, length, outboundKey);
-    work.putInt(at + Layout.WORK_REMOTE_OFFSET, remoteOffset);
-    work.putInt(at + Layout.WORK_REMOTE_KEY, peerKey);
-    work.putInt(at + Layout.WORK_IMMEDIATE, immediate);
+    work.putInt(at + ShimLayout.WORK_REMOTE_OFFSET, remoteOffset);
+    work.putInt(at + ShimLayout.WORK_REMOTE_KEY, peerKey);
+    work.putInt(at + ShimLayout.WORK_IMMEDIATE, immediate);
     work.putInt(
-        at + Layout.WORK_FLAGS, length > 0 && length <= maxInline ? flags | Layout.INLINE : flags);
+        at + ShimLayout.WORK_FLAGS,
+        length > 0 && length <= maxInline ? flags | ShimLayout.INLINE : flags);
     sends++;
   }
 
@@ -230,9 +231,9 @@ public final class QueuePair extends Resource {
 
   private void put(int at, long id, long address, int length, int key) {
     work.putLong(at, id);
-    work.putLong(at + Layout.WORK_ADDRESS, address);
-    work.putInt(at + Layout.WORK_LENGTH, length);
-    work.putInt(at + Layout.WORK_LOCAL_KEY, key);
+    work.putLong(at + ShimLayout.WORK_ADDRESS, address);
+    work.putInt(at + ShimLayout.WORK_LENGTH, length);
+    work.putInt(at + ShimLayout.WORK_LOCAL_KEY, key);
   }
 
   private long register(long domain, Memory memory, long iova, int access) throws VerbsException {

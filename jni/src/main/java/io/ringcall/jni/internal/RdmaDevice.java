@@ -80,9 +80,9 @@ public final class RdmaDevice extends Resource {
   public void takeNotifications() {
     checkUsable();
     for (long tag; (tag = verbs.shim.takeNotification(handle)) != 0; ) {
-      CompletionQueues queues = queuesByHandle.get(tag & ~Layout.SEND_QUEUE_BIT);
+      CompletionQueues queues = queuesByHandle.get(tag & ~ShimLayout.SEND_QUEUE_BIT);
       if (queues != null) {
-        queues.onNotified((tag & Layout.SEND_QUEUE_BIT) != 0);
+        queues.onNotified((tag & ShimLayout.SEND_QUEUE_BIT) != 0);
       }
     }
   }

@@ -81,7 +81,7 @@ public interface Shim {
   /** Asks for one notification, of the next completion that is added. */
   int arm(long queues, boolean sends, boolean errorsOnly);
 
-  /** The handle of queues that have fired, perhaps with {@link Layout#SEND_QUEUE_BIT}; or 0. */
+  /** The handle of queues that have fired, perhaps with {@link ShimLayout#SEND_QUEUE_BIT}; or 0. */
   long takeNotification(long device);
 
   /** At {@code work} lie {@code receiveDepth} records for receives, then those for sends. */

@@ -109,11 +109,11 @@ final class ShimLoader {
               .formatted(NativeShim.class.getName()),
           e);
     }
-    if (abi != Layout.ABI) {
+    if (abi != ShimLayout.ABI) {
       throw new VerbsException(
           Problem.CANNOT_LOAD_SHIM,
           "the RDMA shim has ABI %d, and these classes need %d; look for a second version of ringcall-jni on the class path, or a stale -D%s"
-              .formatted(abi, Layout.ABI, SHIM_PROPERTY));
+              .formatted(abi, ShimLayout.ABI, SHIM_PROPERTY));
     }
   }
 }

@@ -187,7 +187,7 @@ public final class NettyDriver implements Driver {
     return polling;
   }
 
-  /** Counts a socket that no seat or link accounts for, unless there are too many already. */
+  /** Counts a socket that no admission or link accounts for, unless there are too many already. */
   boolean tryKeepStray(SocketChannel socket) {
     if (straySockets == MAX_STRAY_SOCKETS) {
       return false;

@@ -17,12 +17,12 @@ import java.util.Objects;
  * link replaces it. There is one outcome, which is told in a poll. Owned by the loop.
  */
 abstract class SetUp extends ChannelInboundHandlerAdapter {
-  final Connection connection;
+  final SocketHandler connection;
 
   private boolean decided;
   private boolean over;
 
-  SetUp(Connection connection) {
+  SetUp(SocketHandler connection) {
     this.connection = connection;
   }
 
@@ -129,7 +129,7 @@ abstract class SetUp extends ChannelInboundHandlerAdapter {
       } else {
         exceptionCaught(context, handshake.cause());
       }
-    } else if (Connection.isEndOfInput(event)) {
+    } else if (SocketHandler.isEndOfInput(event)) {
       channelInactive(context);
     }
   }

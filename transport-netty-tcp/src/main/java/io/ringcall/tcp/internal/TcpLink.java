@@ -30,14 +30,14 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
     CLOSED
   }
 
-  private final Connection connection;
+  private final SocketHandler connection;
   private final NettyDriver driver;
   private final Dialect dialect;
   private final Peer peer;
   private final int maxFrameLength;
   private final Framer framer;
-  private final Inbox inbox;
-  private final Outbox outbox;
+  private final ReceiveBuffer inbox;
+  private final SendBuffer outbox;
   private final Runnable catchUp = this::catchUp;
 
   private State state = State.OPEN;
@@ -50,15 +50,15 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
   private boolean endOfInputReported;
   private boolean socketClosed;
 
-  TcpLink(Connection connection, Dialect dialect) {
+  TcpLink(SocketHandler connection, Dialect dialect) {
     this.connection = connection;
     this.driver = connection.driver();
     this.dialect = dialect;
     this.peer = connection.peer();
     this.maxFrameLength = connection.settings().slotSize(dialect);
     this.framer = new Framer(dialect, maxFrameLength, connection.settings().isServer());
-    this.inbox = new Inbox(driver.blocks(), framer, this);
-    this.outbox = new Outbox(connection, this::onDrained);
+    this.inbox = new ReceiveBuffer(driver.blocks(), framer, this);
+    this.outbox = new SendBuffer(connection, this::onDrained);
   }
 
   /** Hands the link to its user, in a poll. Until then it holds what arrives. */
@@ -182,7 +182,7 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (Connection.isEndOfInput(event)) {
+    if (SocketHandler.isEndOfInput(event)) {
       inputEnded = true;
       catchUpLater();
     }

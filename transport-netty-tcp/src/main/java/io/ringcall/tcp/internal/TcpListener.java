@@ -9,10 +9,10 @@ import io.ringcall.DeviceCallException;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import java.net.BindException;
 import java.net.Inet4Address;
@@ -34,7 +34,7 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
   private final @Nullable Tls tls;
   private final Acceptor acceptor;
   private final ServerSocketChannel socket;
-  private final Set<Arrival> arrivals = ConcurrentHashMap.newKeySet();
+  private final Set<TcpArrival> arrivals = ConcurrentHashMap.newKeySet();
   private final AtomicLong nextWarningNanos = new AtomicLong(System.nanoTime());
 
   private volatile Address address;
@@ -68,7 +68,7 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
 
   @Override
   public void close(Runnable onClosed) {
-    for (Arrival arrival : arrivals) {
+    for (TcpArrival arrival : arrivals) {
       onLoopOf(arrival, arrival::abandon);
     }
     socket.close().addListener(closed -> driver.deferUntilSocketsAreFree(onClosed));
@@ -82,17 +82,20 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
       caller.unsafe().closeForcibly();
       return;
     }
-    Seat seat = null;
+    Admission admission = null;
     RefusedException refusal = null;
     try {
-      seat = acceptor.admit(remote.getAddress());
+      admission = acceptor.admit(remote.getAddress());
     } catch (RefusedException e) {
       refusal = e;
     }
-    NettyDriver owner = seat == null ? driver : NettyDriver.of(seat.loop());
-    Arrival arrival =
-        new Arrival(
-            this, new Connection(owner, caller, remote, endpoint.settings()), seat, refusal);
+    NettyDriver owner = admission == null ? driver : NettyDriver.of(admission.loop());
+    TcpArrival arrival =
+        new TcpArrival(
+            this,
+            new SocketHandler(owner, caller, remote, endpoint.settings()),
+            admission,
+            refusal);
     arrivals.add(arrival);
     onLoopOf(arrival, arrival::start);
   }
@@ -110,12 +113,12 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
   }
 
   /** Any thread. */
-  void forget(Arrival arrival) {
+  void forget(TcpArrival arrival) {
     arrivals.remove(arrival);
   }
 
   /** Any thread. A probe that connects and leaves is not worth a warning. */
-  void logFailure(Connection caller, Throwable cause) {
+  void logFailure(SocketHandler caller, Throwable cause) {
     String text =
         "closed the connection from " + caller.remoteAddress() + ": " + Log.describe(cause);
     if (cause instanceof DeviceCallException) {
@@ -168,12 +171,13 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
     return remote.getAddress() instanceof Inet4Address && !(endpoint.ip() instanceof Inet4Address);
   }
 
-  private static void onLoopOf(Arrival arrival, Runnable task) {
+  private static void onLoopOf(TcpArrival arrival, Runnable task) {
     EventLoop loop = arrival.connection.driver().loop();
     if (loop.inLoop()) {
       task.run();
     } else {
-      // A seat keeps its loop alive, so a loop that has stopped has no arrival left to hear this.
+      // An admission keeps its loop alive, so a loop that has stopped has no arrival left to hear
+      // this.
       loop.post(task);
     }
   }

@@ -43,7 +43,7 @@ public final class TcpTransport implements Transport {
 
   @Override
   public Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer) {
-    return Dial.start(NettyDriver.of(loop), endpoint, dialer);
+    return TcpDial.start(NettyDriver.of(loop), endpoint, dialer);
   }
 
   @Override

@@ -197,10 +197,10 @@ class LinkTest {
   }
 
   @Test
-  void aSilentCallerLosesItsSeat() throws Exception {
+  void aSilentCallerLosesItsAdmission() throws Exception {
     Rig.Host host = listen("handshake-timeout=20ms");
     assertThat(rig.socketTo(host).getInputStream().read()).isEqualTo(-1);
-    until(() -> host.seatsCancelled.get() == 1);
+    until(() -> host.admissionsCancelled.get() == 1);
   }
 
   @Test
@@ -210,7 +210,7 @@ class LinkTest {
     caller.send(ofNative(1, 24));
     End service = host.take();
     Socket silent = rig.socketTo(host);
-    until(() -> host.seatsInSetUp.get() == 1);
+    until(() -> host.admissionsInSetUp.get() == 1);
     host.close();
 
     assertThat(rig.dial(callerOf(host, "")).failure()).isInstanceOf(ConnectException.class);

@@ -9,6 +9,7 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
@@ -16,7 +17,6 @@ import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import java.io.IOException;
@@ -99,7 +99,7 @@ final class Rig implements AfterEachCallback {
       }
       for (Host host : hosts) {
         host.close();
-        until(() -> host.seatsInSetUp.get() == 0);
+        until(() -> host.admissionsInSetUp.get() == 0);
       }
       ends.forEach(End::close);
       ends.forEach(end -> result(end.closed));
@@ -160,10 +160,10 @@ final class Rig implements AfterEachCallback {
   }
 
   /** A listener, whose links live on a loop other than its own. */
-  final class Host implements Acceptor, Seat {
+  final class Host implements Acceptor, Admission {
     final EventLoop loop;
-    final AtomicInteger seatsInSetUp = new AtomicInteger();
-    final AtomicInteger seatsCancelled = new AtomicInteger();
+    final AtomicInteger admissionsInSetUp = new AtomicInteger();
+    final AtomicInteger admissionsCancelled = new AtomicInteger();
     volatile RefusedException refusal;
     volatile boolean pausesAfterEachFrame;
     volatile boolean closesAtEndOfInput = true;
@@ -206,11 +206,11 @@ final class Rig implements AfterEachCallback {
     }
 
     @Override
-    public Seat admit(InetAddress ip) throws RefusedException {
+    public Admission admit(InetAddress ip) throws RefusedException {
       if (refusal != null) {
         throw refusal;
       }
-      seatsInSetUp.incrementAndGet();
+      admissionsInSetUp.incrementAndGet();
       return this;
     }
 
@@ -224,15 +224,15 @@ final class Rig implements AfterEachCallback {
       End end = end(linkLoop, link);
       end.pausesAfterEachFrame = pausesAfterEachFrame;
       end.closesAtEndOfInput = closesAtEndOfInput;
-      seatsInSetUp.decrementAndGet();
+      admissionsInSetUp.decrementAndGet();
       opened.add(end);
       return end;
     }
 
     @Override
     public void cancel() {
-      seatsInSetUp.decrementAndGet();
-      seatsCancelled.incrementAndGet();
+      admissionsInSetUp.decrementAndGet();
+      admissionsCancelled.incrementAndGet();
     }
   }
 }

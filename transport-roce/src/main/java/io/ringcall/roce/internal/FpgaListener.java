@@ -4,10 +4,10 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.Gid;
 import io.ringcall.jni.internal.QueuePair.Route;
@@ -27,8 +27,10 @@ record FpgaListener(
     loop.post(
         () -> {
           try {
-            Seat seat = acceptor.admit(fpga);
-            seat.loop().post(() -> new SetUp(loop, endpoint, acceptor, seat, fpga).start());
+            Admission admission = acceptor.admit(fpga);
+            admission
+                .loop()
+                .post(() -> new SetUp(loop, endpoint, acceptor, admission, fpga).start());
           } catch (RefusedException e) {
             acceptor.onFailed(Failures.cannotListen(endpoint, e));
           }
@@ -55,20 +57,24 @@ record FpgaListener(
     return OptionalLong.of(Integer.toUnsignedLong(key));
   }
 
-  /** Owned by the seat's loop, which need not be the listener's. */
+  /** Owned by the admission's loop, which need not be the listener's. */
   private static final class SetUp extends Opening {
     private final EventLoop listenerLoop;
     private final Acceptor acceptor;
-    private final Seat seat;
+    private final Admission admission;
     private final InetAddress fpga;
     private final AtomicLong overruns = new AtomicLong();
 
     SetUp(
-        EventLoop listenerLoop, Endpoint endpoint, Acceptor acceptor, Seat seat, InetAddress fpga) {
-      super(seat.loop(), endpoint);
+        EventLoop listenerLoop,
+        Endpoint endpoint,
+        Acceptor acceptor,
+        Admission admission,
+        InetAddress fpga) {
+      super(admission.loop(), endpoint);
       this.listenerLoop = listenerLoop;
       this.acceptor = acceptor;
-      this.seat = seat;
+      this.admission = admission;
       this.fpga = fpga;
     }
 
@@ -83,7 +89,7 @@ record FpgaListener(
     @Override
     void report(String text, Throwable cause) {
       listenerLoop.post(() -> acceptor.onFailed(Failures.cannotListen(endpoint, cause)));
-      seat.cancel();
+      admission.cancel();
     }
 
     private void connect(LocalEnd end) throws VerbsException {
@@ -96,7 +102,7 @@ record FpgaListener(
     private void open(FpgaLink link) {
       succeed();
       link.onEnded = cause -> listenerLoop.post(() -> acceptor.onOnlyLinkEnded(cause));
-      link.open(seat::open);
+      link.open(admission::open);
       Listener listener =
           new FpgaListener(
               endpoint.address(),

@@ -2,9 +2,9 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.Dialect;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Link;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Status;
@@ -14,12 +14,12 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 
-/** A {@code roce://} service's set-up of one caller. Owned by the seat's loop. */
+/** A {@code roce://} service's set-up of one caller. Owned by the admission's loop. */
 final class NativeArrival extends Opening implements SetUpSocket.Reader {
   final SetUpSocket socket;
 
   private final NativeListener listener;
-  private final Seat seat;
+  private final Admission admission;
   private final long deadlineNanos;
   private final Alarm deadline;
 
@@ -27,10 +27,14 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
   private boolean answered;
 
   NativeArrival(
-      NativeListener listener, Endpoint endpoint, Seat seat, Link link, long deadlineNanos) {
-    super(seat.loop(), endpoint);
+      NativeListener listener,
+      Endpoint endpoint,
+      Admission admission,
+      Link link,
+      long deadlineNanos) {
+    super(admission.loop(), endpoint);
     this.listener = listener;
-    this.seat = seat;
+    this.admission = admission;
     this.socket = new SetUpSocket(loop, link, this);
     this.deadlineNanos = deadlineNanos;
     this.deadline = loop.newAlarm(() -> fail(new IOException("handshake-timeout passed")));
@@ -46,7 +50,7 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
   void release() {
     leave();
     socket.close();
-    loop.post(seat::cancel);
+    loop.post(admission::cancel);
   }
 
   @Override
@@ -81,7 +85,7 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
       dropLink();
       succeed();
       leave();
-      socket.fallBack(seat::open, settings);
+      socket.fallBack(admission::open, settings);
     } else if (type == SetUpFrame.OFFER && !offered) {
       offered = true;
       SetUpFrame.checkVersion(buffer, offset);
@@ -129,7 +133,7 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
     succeed();
     leave();
     socket.keepAsDeathNoticeOf(link);
-    link.open(seat::open);
+    link.open(admission::open);
   }
 
   private void leave() {

@@ -6,8 +6,8 @@ import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.NativeFrame;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -200,13 +200,13 @@ final class NativeLink extends QueueLink {
     if (signalled) {
       signalledPosition = window.position();
     }
-    addWrite(signalled ? Layout.SIGNALLED : 0, window.messageOffset(), window.messageLength());
+    addWrite(signalled ? ShimLayout.SIGNALLED : 0, window.messageOffset(), window.messageLength());
     window.seal(sendsAdded());
   }
 
   private void addWrite(int flags, int offset, int length) {
     int immediate = (offset / CACHE_LINE) << COUNT_BITS | (messagesRead & 0xFFFF);
-    addSend(Layout.WRITE_WITH_IMMEDIATE | flags, offset, length, offset, immediate);
+    addSend(ShimLayout.WRITE_WITH_IMMEDIATE | flags, offset, length, offset, immediate);
     unreportedMessages = 0;
     unreportedBytes = 0;
     creditDue = false;

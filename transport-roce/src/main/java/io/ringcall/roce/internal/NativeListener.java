@@ -4,12 +4,12 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.tcp.internal.TcpTransport;
 import java.net.InetAddress;
@@ -55,19 +55,19 @@ final class NativeListener implements Acceptor, Listener {
   }
 
   @Override
-  public Seat admit(@Nullable InetAddress ip) throws RefusedException {
-    Seat seat = server.admit(ip);
+  public Admission admit(@Nullable InetAddress ip) throws RefusedException {
+    Admission admission = server.admit(ip);
     long deadlineNanos = loop.nanoTime() + endpoint.settings().nanos(Option.HANDSHAKE_TIMEOUT);
-    return new Seat() {
+    return new Admission() {
       @Override
       public EventLoop loop() {
-        return seat.loop();
+        return admission.loop();
       }
 
       @Override
       public LinkHandler open(Link socket) {
         NativeArrival arrival =
-            new NativeArrival(NativeListener.this, endpoint, seat, socket, deadlineNanos);
+            new NativeArrival(NativeListener.this, endpoint, admission, socket, deadlineNanos);
         arrivals.add(arrival);
         arrival.start();
         if (closed) {
@@ -78,7 +78,7 @@ final class NativeListener implements Acceptor, Listener {
 
       @Override
       public void cancel() {
-        seat.cancel();
+        admission.cancel();
       }
     };
   }

@@ -1,8 +1,8 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 
 /**
@@ -33,7 +33,8 @@ final class PlainCallerLink extends PlainLink {
 
   @Override
   void send(int offset, int length) {
-    addSend(Layout.WRITE_WITH_IMMEDIATE, offset, length, nextSlot * geometry.slotSize(), nextSlot);
+    addSend(
+        ShimLayout.WRITE_WITH_IMMEDIATE, offset, length, nextSlot * geometry.slotSize(), nextSlot);
     nextSlot = (nextSlot + 1) & (geometry.slots() - 1);
   }
 

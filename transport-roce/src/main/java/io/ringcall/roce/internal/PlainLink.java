@@ -4,8 +4,8 @@ import io.ringcall.Dialect;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -52,7 +52,7 @@ abstract class PlainLink extends QueueLink {
     for (; at < paddedLength; at++) {
       buffer.put(offset + at, (byte) 0);
     }
-    addSend(Layout.SEND, offset, at, 0, 0);
+    addSend(ShimLayout.SEND, offset, at, 0, 0);
   }
 
   @Override

@@ -6,10 +6,10 @@ import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.CompletionQueues;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair;
 import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
@@ -176,7 +176,7 @@ abstract class QueueLink implements Link {
     }
     addPendingSends();
     if (unsignalledSends > 0 && mayFence()) {
-      addSend(Layout.WRITE | Layout.SIGNALLED, 0, 0, 0, 0);
+      addSend(ShimLayout.WRITE | ShimLayout.SIGNALLED, 0, 0, 0, 0);
     }
     post();
     if (!isOpen()) {
@@ -225,9 +225,9 @@ abstract class QueueLink implements Link {
 
   /** The caller has checked {@link #hasSendEntries}. */
   final void addSend(int flags, int offset, int length, int remoteOffset, int immediate) {
-    if (++unsignalledSends == signalInterval || (flags & Layout.SIGNALLED) != 0) {
+    if (++unsignalledSends == signalInterval || (flags & ShimLayout.SIGNALLED) != 0) {
       unsignalledSends = 0;
-      flags |= Layout.SIGNALLED;
+      flags |= ShimLayout.SIGNALLED;
     }
     long id = (long) key << Integer.SIZE | Integer.toUnsignedLong((int) ++sendsAdded | SEND_BIT);
     pair.addSend(id, flags, offset, length, remoteOffset, immediate);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@code cpu-roce://} caller's set-up. Its deadline is the dialer's. */
 @SuppressWarnings("FutureReturnValueIgnored") // The reader hears of a socket that fails.
-final class RendezvousDial extends Dial {
+final class RendezvousDial extends RoceDial {
   private final Alarm delay = loop.newAlarm(this::open);
 
   private @Nullable SocketChannel socket;

@@ -11,10 +11,10 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.VerbsException;
@@ -29,8 +29,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Takes {@code cpu-roce://} callers. One gets a seat only once it has sent a whole rendezvous,
- * since making room may evict another. Owned by its loop, as are the sockets that it accepts.
+ * Takes {@code cpu-roce://} callers. One gets an admission only once it has sent a whole
+ * rendezvous, since making room may evict another. Owned by its loop, as are the sockets that it
+ * accepts.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Closing a socket has nothing to report.
 final class RendezvousListener extends ChannelInboundHandlerAdapter implements Listener {
@@ -151,10 +152,10 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
       return;
     }
     try {
-      Seat seat = acceptor.admit(remote.getAddress());
-      Admission admission = new Admission(seat, caller, remote, request);
-      seat.loop().post(admission::start);
-      caller.closeFuture().addListener(closed -> seat.loop().post(admission::cancel));
+      Admission admission = acceptor.admit(remote.getAddress());
+      PlainArrival arrival = new PlainArrival(admission, caller, remote, request);
+      admission.loop().post(arrival::start);
+      caller.closeFuture().addListener(closed -> admission.loop().post(arrival::cancel));
     } catch (RefusedException e) {
       drop(caller, Log.describe(e));
     }
@@ -169,17 +170,18 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
     }
   }
 
-  /** Makes a caller's link, on its seat's loop, and answers only once that is ready. */
-  private final class Admission extends Opening {
-    private final Seat seat;
+  /** Makes a caller's link, on its admission's loop, and answers only once that is ready. */
+  private final class PlainArrival extends Opening {
+    private final Admission admission;
     private final SocketChannel caller;
     private final String peerAddress;
     private final Rendezvous request;
     private int evictions;
 
-    Admission(Seat seat, SocketChannel caller, InetSocketAddress remote, Rendezvous request) {
-      super(seat.loop(), RendezvousListener.this.endpoint);
-      this.seat = seat;
+    PlainArrival(
+        Admission admission, SocketChannel caller, InetSocketAddress remote, Rendezvous request) {
+      super(admission.loop(), RendezvousListener.this.endpoint);
+      this.admission = admission;
       this.caller = caller;
       this.peerAddress = Address.of(Scheme.CPU_ROCE, remote).toString();
       this.request = request;
@@ -192,7 +194,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
 
     @Override
     void release() {
-      loop.post(seat::cancel);
+      loop.post(admission::cancel);
     }
 
     @Override
@@ -200,7 +202,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
       drop(caller, text);
     }
 
-    // Callers that vanished keep their locked memory, which runs out long before the seats do.
+    // Callers that vanished keep their locked memory, which runs out long before the admissions do.
     @Override
     void onRdmaFailure(Throwable cause) {
       if (cause instanceof VerbsException verbs
@@ -214,7 +216,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
 
     /** On the listener's loop. */
     private void makeRoom(Throwable cause) {
-      if (caller.isOpen() && acceptor.evictFor(seat, () -> loop.post(this::start))) {
+      if (caller.isOpen() && acceptor.evictFor(admission, () -> loop.post(this::start))) {
         warnings.warn(
             address
                 + ": closed the longest silent caller to admit "
@@ -235,7 +237,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
           request.routeFrom(end, settings),
           () -> {
             succeed();
-            link.open(seat::open);
+            link.open(admission::open);
             caller
                 .writeAndFlush(Rendezvous.of(link, end).toBytes())
                 .addListener(ChannelFutureListener.CLOSE);

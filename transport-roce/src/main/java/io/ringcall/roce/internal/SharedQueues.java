@@ -1,8 +1,8 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.jni.internal.CompletionQueues;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -103,7 +103,7 @@ final class SharedQueues {
         link.onCompletion((int) id, completions, i);
       }
     }
-    int tasks = count < Layout.POLL_BATCH ? whenDrained.size() : 0;
+    int tasks = count < ShimLayout.POLL_BATCH ? whenDrained.size() : 0;
     for (int i = 0; i < tasks; i++) {
       whenDrained.remove().run();
     }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
-import io.ringcall.jni.internal.Layout;
+import io.ringcall.jni.internal.ShimLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -84,7 +84,7 @@ class FakeLinkTest extends LinkCases {
     List<String> writes = new CopyOnWriteArrayList<>();
     rdma.shim.network =
         message -> {
-          if (message.opcode() == Layout.WRITE_WITH_IMMEDIATE) {
+          if (message.opcode() == ShimLayout.WRITE_WITH_IMMEDIATE) {
             writes.add(
                 message.remoteOffset() + " " + message.immediate() + " " + message.bytes().length);
           }

@@ -1,10 +1,10 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.Port.GidEntry;
 import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.roce.internal.FakeShim.Completion;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -41,7 +41,7 @@ final class FakePair {
       int remoteKey,
       int immediate) {
     int opcode() {
-      return flags & Layout.OPCODE_MASK;
+      return flags & ShimLayout.OPCODE_MASK;
     }
 
     Message with(byte[] otherBytes, int otherOffset, int otherImmediate) {
@@ -125,14 +125,14 @@ final class FakePair {
         shim.violations.add("a receive queue overflowed");
         return -FakeDevices.ENOMEM;
       }
-      postReceive(i * Layout.WORK_BYTES);
+      postReceive(i * ShimLayout.WORK_BYTES);
     }
     for (int i = 0; i < sendsToPost; i++) {
       if (sends.size() == shape.sendDepth()) {
         shim.violations.add("a send queue overflowed");
         return -FakeDevices.ENOMEM;
       }
-      postSend((shape.receiveDepth() + i) * Layout.WORK_BYTES);
+      postSend((shape.receiveDepth() + i) * ShimLayout.WORK_BYTES);
     }
     return 0;
   }
@@ -156,7 +156,7 @@ final class FakePair {
       bytes.put(i, SCRIBBLE);
     }
     receives.add(
-        new Receive(records.getLong(at), records.getLong(at + Layout.WORK_ADDRESS), bytes));
+        new Receive(records.getLong(at), records.getLong(at + ShimLayout.WORK_ADDRESS), bytes));
     if (state == State.ERROR) {
       breakWith(FLUSHED);
     }
@@ -164,13 +164,13 @@ final class FakePair {
 
   private void postSend(int at) {
     shim.require(state == State.RTS || state == State.ERROR, "a send in the state " + state);
-    int flags = records.getInt(at + Layout.WORK_FLAGS);
-    byte[] bytes = new byte[records.getInt(at + Layout.WORK_LENGTH)];
-    boolean inline = (flags & Layout.INLINE) != 0;
+    int flags = records.getInt(at + ShimLayout.WORK_FLAGS);
+    byte[] bytes = new byte[records.getInt(at + ShimLayout.WORK_LENGTH)];
+    boolean inline = (flags & ShimLayout.INLINE) != 0;
     shim.require(!inline || bytes.length <= shape.maxInline(), "too long an inline send");
     ByteBuffer source =
         inline
-            ? shim.bytesAt(records.getLong(at + Layout.WORK_ADDRESS), bytes.length)
+            ? shim.bytesAt(records.getLong(at + ShimLayout.WORK_ADDRESS), bytes.length)
             : localBytes(at);
     source.get(0, bytes);
     sends.add(new Send(++sendCount, inline ? null : source, bytes));
@@ -181,9 +181,9 @@ final class FakePair {
             sendCount,
             flags,
             bytes,
-            records.getInt(at + Layout.WORK_REMOTE_OFFSET),
-            records.getInt(at + Layout.WORK_REMOTE_KEY),
-            records.getInt(at + Layout.WORK_IMMEDIATE));
+            records.getInt(at + ShimLayout.WORK_REMOTE_OFFSET),
+            records.getInt(at + ShimLayout.WORK_REMOTE_KEY),
+            records.getInt(at + ShimLayout.WORK_IMMEDIATE));
     if (state == State.ERROR) {
       complete(message, FLUSHED);
       return;
@@ -196,7 +196,7 @@ final class FakePair {
 
   private void complete(Message message, int status) {
     if (shim.objects.containsKey((long) number)
-        && (status != 0 || (message.flags & Layout.SIGNALLED) != 0)) {
+        && (status != 0 || (message.flags & ShimLayout.SIGNALLED) != 0)) {
       queues.sends().add(new Completion(this, message.id, status, 0, false, 0, message.number));
       if (status != 0) {
         breakWith(FLUSHED);
@@ -228,11 +228,11 @@ final class FakePair {
     if (senderMtu != route.mtu() && length > Math.min(senderMtu, route.mtu())) {
       return RETRIES_EXCEEDED;
     }
-    if (message.opcode() != Layout.WRITE && receives.isEmpty()) {
+    if (message.opcode() != ShimLayout.WRITE && receives.isEmpty()) {
       shim.require(!shape.reliable(), "a reliable message found no receive");
       return RETRIES_EXCEEDED;
     }
-    if (message.opcode() == Layout.SEND) {
+    if (message.opcode() == ShimLayout.SEND) {
       if (length > receives.element().bytes.capacity()) {
         breakWith(LENGTH_ERROR);
         return REMOTE_ACCESS_ERROR;
@@ -243,14 +243,14 @@ final class FakePair {
       receives.element().bytes.put(0, message.bytes);
     } else if (length > 0) {
       ByteBuffer target =
-          resolve(~message.remoteKey, message.remoteOffset, length, Layout.REMOTE_WRITE);
-      if (target == null || (access & Layout.REMOTE_WRITE) == 0) {
+          resolve(~message.remoteKey, message.remoteOffset, length, ShimLayout.REMOTE_WRITE);
+      if (target == null || (access & ShimLayout.REMOTE_WRITE) == 0) {
         return REMOTE_ACCESS_ERROR;
       }
       target.put(0, message.bytes);
     }
-    if (message.opcode() != Layout.WRITE) {
-      boolean isWrite = message.opcode() == Layout.WRITE_WITH_IMMEDIATE;
+    if (message.opcode() != ShimLayout.WRITE) {
+      boolean isWrite = message.opcode() == ShimLayout.WRITE_WITH_IMMEDIATE;
       queues
           .receives()
           .add(
@@ -267,11 +267,11 @@ final class FakePair {
   }
 
   private ByteBuffer localBytes(int at) {
-    int length = records.getInt(at + Layout.WORK_LENGTH);
+    int length = records.getInt(at + ShimLayout.WORK_LENGTH);
     ByteBuffer bytes =
         resolve(
-            records.getInt(at + Layout.WORK_LOCAL_KEY),
-            records.getLong(at + Layout.WORK_ADDRESS),
+            records.getInt(at + ShimLayout.WORK_LOCAL_KEY),
+            records.getLong(at + ShimLayout.WORK_ADDRESS),
             length,
             0);
     shim.require(bytes != null, "a wrong local key or range");

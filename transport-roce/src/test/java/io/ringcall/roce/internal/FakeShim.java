@@ -1,9 +1,9 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.ShimLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -72,8 +72,8 @@ final class FakeShim extends FakeDevices {
             new Queues(
                 device,
                 new CompletionQueue(device, nextHandle, capacity),
-                new CompletionQueue(device, nextHandle | Layout.SEND_QUEUE_BIT, capacity),
-                bytesAt(out, 2 * Layout.POLL_BATCH * Layout.COMPLETION_BYTES)));
+                new CompletionQueue(device, nextHandle | ShimLayout.SEND_QUEUE_BIT, capacity),
+                bytesAt(out, 2 * ShimLayout.POLL_BATCH * ShimLayout.COMPLETION_BYTES)));
   }
 
   @Override
@@ -124,7 +124,7 @@ final class FakeShim extends FakeDevices {
       return -EINVAL;
     }
     Shape shape = new Shape(reliable, false, 0, 0, receiveDepth, sendDepth, maxInline);
-    ByteBuffer records = bytesAt(work, (receiveDepth + sendDepth) * Layout.WORK_BYTES);
+    ByteBuffer records = bytesAt(work, (receiveDepth + sendDepth) * ShimLayout.WORK_BYTES);
     return create(
         "createPair",
         () ->
@@ -196,16 +196,17 @@ final class FakeShim extends FakeDevices {
   private int copyOut(CompletionQueue queue, ByteBuffer out, int from) {
     int count = from;
     for (Completion each;
-        count < from + Layout.POLL_BATCH && (each = queue.waiting.poll()) != null;
+        count < from + ShimLayout.POLL_BATCH && (each = queue.waiting.poll()) != null;
         count++) {
-      int at = count * Layout.COMPLETION_BYTES;
+      int at = count * ShimLayout.COMPLETION_BYTES;
       boolean junk = each.status != 0;
       out.putLong(at, each.id)
-          .putInt(at + Layout.COMPLETION_STATUS, each.status)
-          .putInt(at + Layout.COMPLETION_LENGTH, junk ? 32 : each.length)
-          .putInt(at + Layout.COMPLETION_IMMEDIATE, junk ? count : each.immediate)
+          .putInt(at + ShimLayout.COMPLETION_STATUS, each.status)
+          .putInt(at + ShimLayout.COMPLETION_LENGTH, junk ? 32 : each.length)
+          .putInt(at + ShimLayout.COMPLETION_IMMEDIATE, junk ? count : each.immediate)
           .putInt(
-              at + Layout.COMPLETION_IS_WRITE, each.isWrite || (junk && count % 2 == 0) ? 1 : 0);
+              at + ShimLayout.COMPLETION_IS_WRITE,
+              each.isWrite || (junk && count % 2 == 0) ? 1 : 0);
       each.pair.onPolled(each);
     }
     return count;

@@ -9,7 +9,7 @@ import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
-import io.ringcall.jni.internal.Layout;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.roce.internal.FakePair.Message;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
@@ -118,7 +118,7 @@ class FaultTest extends Ends {
     Device device = pair(gated(), "slots=4");
     rdma.shim.network =
         message -> {
-          boolean isRequest = message.opcode() != Layout.SEND;
+          boolean isRequest = message.opcode() != ShimLayout.SEND;
           if (message.bytes().length == 0
               || Frames.plainId(message.bytes()) != (isRequest ? 4 : 10)) {
             message.deliver();
@@ -144,7 +144,7 @@ class FaultTest extends Ends {
     List<Message> requests = new CopyOnWriteArrayList<>();
     rdma.shim.network =
         message -> {
-          if (message.opcode() == Layout.WRITE_WITH_IMMEDIATE) {
+          if (message.opcode() == ShimLayout.WRITE_WITH_IMMEDIATE) {
             requests.add(message);
           }
           message.deliver();

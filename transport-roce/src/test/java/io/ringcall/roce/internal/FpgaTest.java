@@ -6,11 +6,11 @@ import io.ringcall.contract.Ends;
 import io.ringcall.contract.Logged;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.jni.internal.CompletionQueues;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair;
 import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.RdmaDevice;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.Verbs;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
@@ -150,7 +150,7 @@ class FpgaTest extends Ends {
       int slot = id % SLOTS;
       // The packet number wraps in mid-test.
       fpga.addSend(
-          id, Layout.WRITE_WITH_IMMEDIATE, at, 64, slot * SLOT_SIZE, (id - 5) << 12 | slot);
+          id, ShimLayout.WRITE_WITH_IMMEDIATE, at, 64, slot * SLOT_SIZE, (id - 5) << 12 | slot);
     }
     fpga.post();
   }

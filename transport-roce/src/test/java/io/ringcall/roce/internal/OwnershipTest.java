@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ringcall.jni.internal.CompletionQueues;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair;
 import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.RdmaDevice;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.Verbs;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,7 +52,7 @@ class OwnershipTest {
   void workOutsideThePairsMemoryIsRefused() throws Exception {
     try (RdmaDevice device = new Verbs(rdma.shim).open(FakeRdma.CALLER)) {
       QueuePair pair = new QueuePair(new CompletionQueues(device, 2), 1, SHAPE);
-      assertThatThrownBy(() -> pair.addSend(0, Layout.SEND, 4090, 7, 0, 0))
+      assertThatThrownBy(() -> pair.addSend(0, ShimLayout.SEND, 4090, 7, 0, 0))
           .isInstanceOf(IndexOutOfBoundsException.class);
       pair.addReceive(0, 0, 0);
       pair.addReceive(0, 0, 0);

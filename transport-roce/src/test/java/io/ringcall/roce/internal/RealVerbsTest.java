@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.ringcall.internal.link.LinkRig;
 import io.ringcall.jni.internal.CompletionQueues;
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.Layout;
 import io.ringcall.jni.internal.QueuePair;
 import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.RdmaDevice;
 import io.ringcall.jni.internal.RdmaReport;
+import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.Verbs;
 import java.lang.reflect.Method;
 import java.net.InetAddress;
@@ -67,7 +67,7 @@ class RealVerbsTest {
           sender.outbound().putInt(i * BYTES, i);
           sender.addSend(
               i,
-              writes ? Layout.WRITE_WITH_IMMEDIATE : Layout.SEND,
+              writes ? ShimLayout.WRITE_WITH_IMMEDIATE : ShimLayout.SEND,
               i * BYTES,
               4 + i * 6,
               i * BYTES,
@@ -98,7 +98,7 @@ class RealVerbsTest {
       QueuePair receiver = new QueuePair(new CompletionQueues(to, 1), 1, shape);
       connect(sender, Guest.CALLER_IP, receiver, Guest.SERVICE_IP);
       connect(receiver, Guest.SERVICE_IP, sender, Guest.CALLER_IP);
-      sender.addSend(7, Layout.WRITE, 0, 8, BYTES, 0);
+      sender.addSend(7, ShimLayout.WRITE, 0, 8, BYTES, 0);
       sender.post();
       LinkRig.patiently().pollInSameThread().until(() -> sent.poll(true) > 0);
       assertThat(sent.id(0)).isEqualTo(7);

@@ -76,7 +76,7 @@ class SetUpTest {
       assertThat(error)
           .as(step)
           .hasMessageFindingMatch("ibv_|mmap|posting work|the service may be full");
-      LinkRig.patiently().until(() -> served.pendingSeats.get() == 0);
+      LinkRig.patiently().until(() -> served.pendingAdmissions.get() == 0);
       rdma.awaitNothingHeld();
       rdma.shim.mend();
     }

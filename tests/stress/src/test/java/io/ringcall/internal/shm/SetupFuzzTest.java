@@ -25,7 +25,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A caller writes anything to a real server's socket, and leaves no seat or file behind. */
+/** A caller writes anything to a real server's socket, and leaves no admission or file behind. */
 @SuppressWarnings("ByteBufferBackingArray") // Body.allocate wraps a whole array.
 class SetupFuzzTest {
   private static final DeviceFunction<byte[], byte[]> ECHO =

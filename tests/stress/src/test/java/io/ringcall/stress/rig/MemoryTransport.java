@@ -4,12 +4,12 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import java.io.IOException;
@@ -91,11 +91,11 @@ final class MemoryTransport implements Transport {
         if (acceptor == null) {
           throw new IOException("nothing listens there");
         }
-        Seat seat = acceptor.admit(null);
+        Admission admission = acceptor.admit(null);
         Settings settings = endpoint.settings();
         MemoryLink link =
             MemoryLink.connect(world, settings.dialect(), settings.slotSize(settings.dialect()));
-        link.peer.open(seat::open);
+        link.peer.open(admission::open);
         answer(() -> link.open(dialer::onConnected), link::cut);
       } catch (IOException | RefusedException e) {
         answer(() -> dialer.onFailed(e), () -> {});

@@ -2,17 +2,17 @@ package io.ringcall.stress.rig;
 
 import io.ringcall.Dialect;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.EventLoop;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 
 /** An end with no dialect: it reads and drops everything, and a test speaks for it. */
-public final class RawPeer implements LinkHandler, Acceptor, Seat {
+public final class RawPeer implements LinkHandler, Acceptor, Admission {
   private final World world;
   private MemoryLink link;
 
@@ -26,8 +26,8 @@ public final class RawPeer implements LinkHandler, Acceptor, Seat {
     RawPeer peer = new RawPeer(world);
     MemoryLink link = MemoryLink.connect(world, dialect, slotSize);
     link.open(peer::open);
-    Seat seat = world.acceptors.get(name).admit(null);
-    world.serviceLoop.post(() -> link.peer.open(seat::open));
+    Admission admission = world.acceptors.get(name).admit(null);
+    world.serviceLoop.post(() -> link.peer.open(admission::open));
     return peer;
   }
 
@@ -50,7 +50,7 @@ public final class RawPeer implements LinkHandler, Acceptor, Seat {
   }
 
   @Override
-  public Seat admit(InetAddress ip) {
+  public Admission admit(InetAddress ip) {
     return this;
   }
 

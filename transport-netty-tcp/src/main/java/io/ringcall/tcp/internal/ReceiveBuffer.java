@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
  * A link's bytes that have been read and not delivered: part of a frame, or frames that came while
  * the loop waited or the link was paused. Owned by the loop.
  */
-final class Inbox {
+final class ReceiveBuffer {
   private final BlockPool blocks;
   private final Framer framer;
   private final Framer.Sink sink;
 
   private @Nullable Block held;
 
-  Inbox(BlockPool blocks, Framer framer, Framer.Sink sink) {
+  ReceiveBuffer(BlockPool blocks, Framer framer, Framer.Sink sink) {
     this.blocks = blocks;
     this.framer = framer;
     this.sink = sink;

@@ -12,26 +12,26 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A caller's set-up: TCP, then TLS if it is asked for. */
-final class Dial extends SetUp implements Attempt {
+final class TcpDial extends SetUp implements Attempt {
   private final Endpoint endpoint;
   private final @Nullable Tls tls;
   private final Dialer dialer;
 
   private boolean connected;
 
-  private Dial(Connection connection, Endpoint endpoint, @Nullable Tls tls, Dialer dialer) {
+  private TcpDial(SocketHandler connection, Endpoint endpoint, @Nullable Tls tls, Dialer dialer) {
     super(connection);
     this.endpoint = endpoint;
     this.tls = tls;
     this.dialer = dialer;
   }
 
-  static Dial start(NettyDriver driver, Endpoint endpoint, Dialer dialer) {
+  static TcpDial start(NettyDriver driver, Endpoint endpoint, Dialer dialer) {
     Tls tls = Tls.of(endpoint.settings());
     InetSocketAddress remote = endpoint.socketAddress();
     SocketChannel socket = driver.newSocket(remote.getAddress());
-    Connection connection = new Connection(driver, socket, remote, endpoint.settings());
-    Dial dial = new Dial(connection, endpoint, tls, dialer);
+    SocketHandler connection = new SocketHandler(driver, socket, remote, endpoint.settings());
+    TcpDial dial = new TcpDial(connection, endpoint, tls, dialer);
     connection.register(dial).addListener(dial::onRegistered);
     return dial;
   }

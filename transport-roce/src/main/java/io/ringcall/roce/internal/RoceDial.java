@@ -6,10 +6,10 @@ import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.loop.EventLoop;
 
 /** A caller's set-up, which tells its dialer of a failure unless it has been cancelled since. */
-abstract class Dial extends Opening {
+abstract class RoceDial extends Opening {
   final Dialer dialer;
 
-  Dial(EventLoop loop, Endpoint endpoint, Dialer dialer) {
+  RoceDial(EventLoop loop, Endpoint endpoint, Dialer dialer) {
     super(loop, endpoint);
     this.dialer = dialer;
   }

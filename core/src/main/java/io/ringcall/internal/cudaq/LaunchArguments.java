@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The bare {@code key=value} and {@code key.ID=value} arguments. The first of a key wins. */
-final class Tokens {
+final class LaunchArguments {
   private static final int MAX_PORT = 65535;
   private static final Pattern TOKEN =
       Pattern.compile("([a-z-]+)(?:\\.(\\d{1,10}))?=(.*)", Pattern.DOTALL);

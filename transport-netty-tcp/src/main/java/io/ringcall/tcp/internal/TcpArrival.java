@@ -6,10 +6,10 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.ringcall.DeviceCallException;
 import io.ringcall.Dialect;
 import io.ringcall.internal.config.Option;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Status;
@@ -20,23 +20,23 @@ import org.jspecify.annotations.Nullable;
  * A service's set-up of one accepted socket: TLS if it is asked for, then the first byte, which
  * tells the dialect. A refused caller comes as far as it must to read why.
  */
-final class Arrival extends SetUp {
+final class TcpArrival extends SetUp {
   private static final byte TLS_HANDSHAKE_RECORD = 22;
 
   private final TcpListener listener;
-  private final @Nullable Seat seat;
+  private final @Nullable Admission admission;
   private final @Nullable RefusedException refusal;
   private final Alarm deadline;
 
-  /** Takes either a seat or a refusal. Any thread; the rest is for the connection's loop. */
-  Arrival(
+  /** Takes either an admission or a refusal. Any thread; the rest is for the connection's loop. */
+  TcpArrival(
       TcpListener listener,
-      Connection connection,
-      @Nullable Seat seat,
+      SocketHandler connection,
+      @Nullable Admission admission,
       @Nullable RefusedException refusal) {
     super(connection);
     this.listener = listener;
-    this.seat = seat;
+    this.admission = admission;
     this.refusal = refusal;
     this.deadline = connection.driver().loop().newAlarm(this::abandon);
   }
@@ -60,7 +60,7 @@ final class Arrival extends SetUp {
     }
   }
 
-  /** Closes the socket and gives up the seat, unless there has been an outcome. */
+  /** Closes the socket and gives up the admission, unless there has been an outcome. */
   void abandon() {
     if (giveUp()) {
       connection.abort();
@@ -102,7 +102,7 @@ final class Arrival extends SetUp {
   LinkHandler onLink(Link link) {
     deadline.cancel();
     listener.forget(this);
-    return Objects.requireNonNull(seat).open(link);
+    return Objects.requireNonNull(admission).open(link);
   }
 
   @Override
@@ -113,7 +113,7 @@ final class Arrival extends SetUp {
 
   private void onRegistered() {
     Tls tls = listener.tls();
-    if (seat == null && !connection.keepAsStray()) {
+    if (admission == null && !connection.keepAsStray()) {
       abandon();
     } else if (tls == null) {
       onSecured();
@@ -139,8 +139,8 @@ final class Arrival extends SetUp {
   private void leave() {
     deadline.cancel();
     listener.forget(this);
-    if (seat != null) {
-      seat.cancel();
+    if (admission != null) {
+      admission.cancel();
     }
   }
 

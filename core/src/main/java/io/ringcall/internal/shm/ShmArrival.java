@@ -5,12 +5,12 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
+import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.RefusedException;
-import io.ringcall.internal.link.Seat;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.internal.select.Resources;
+import io.ringcall.internal.select.Quietly;
 import io.ringcall.internal.select.SelectorDriver;
 import io.ringcall.internal.shm.RingLayout.Side;
 import io.ringcall.internal.wire.NativeFrame;
@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The service's side of a {@link Setup}. Owned by the listener's loop until the caller has mapped
- * the rings; the seat's loop then takes the socket and the file.
+ * the rings; the admission's loop then takes the socket and the file.
  */
-final class Arrival {
+final class ShmArrival {
   private final EventLoop loop;
   private final SelectorDriver selector;
   private final ShmListener listener;
@@ -36,12 +36,12 @@ final class Arrival {
   private final Setup setup;
   private final Alarm deadline;
 
-  private @Nullable Seat seat;
+  private @Nullable Admission admission;
   private @Nullable RingFile offered;
   private boolean attached;
   private boolean over;
 
-  Arrival(EventLoop loop, ShmListener listener, SocketChannel socket, Peer caller) {
+  ShmArrival(EventLoop loop, ShmListener listener, SocketChannel socket, Peer caller) {
     this.loop = loop;
     this.selector = ShmTransport.selectorOf(loop);
     this.listener = listener;
@@ -55,7 +55,7 @@ final class Arrival {
   void start(Acceptor acceptor) {
     try {
       selector.register(socket, SelectionKey.OP_READ, this::onReadable);
-      seat = acceptor.admit(null);
+      admission = acceptor.admit(null);
       deadline.setAfter(listener.settings().nanos(Option.HANDSHAKE_TIMEOUT));
     } catch (RefusedException refusal) {
       refuse(refusal.status(), Log.describe(refusal));
@@ -127,18 +127,18 @@ final class Arrival {
 
   private void handOver(RingFile file) {
     if (finish()) {
-      Seat taken = Objects.requireNonNull(seat);
+      Admission taken = Objects.requireNonNull(admission);
       taken.loop().post(() -> open(taken, file));
     }
   }
 
-  /** Runs on the seat's loop. */
-  private void open(Seat taken, RingFile file) {
+  /** Runs on the admission's loop. */
+  private void open(Admission taken, RingFile file) {
     try {
       SocketTether.link(taken.loop(), socket, file, caller, Side.SERVICE).open(taken::open);
     } catch (IOException e) {
       Log.warn("could not open the link to " + caller.address() + ": " + e);
-      Resources.close(socket);
+      Quietly.close(socket);
       file.close();
       taken.cancel();
     }
@@ -158,8 +158,8 @@ final class Arrival {
     if (offered != null) {
       discard(offered);
     }
-    if (seat != null) {
-      seat.cancel();
+    if (admission != null) {
+      admission.cancel();
     }
   }
 

@@ -17,7 +17,7 @@ import java.lang.annotation.Native;
  * 36  u32 opcode and send flags
  * </pre>
  */
-public final class Layout {
+public final class ShimLayout {
   /** Raised with every change to this class or to {@link Shim}. */
   @Native public static final int ABI = 1;
 
@@ -54,5 +54,5 @@ public final class Layout {
   public static final int LOCAL_WRITE = 1;
   public static final int REMOTE_WRITE = 2;
 
-  private Layout() {}
+  private ShimLayout() {}
 }

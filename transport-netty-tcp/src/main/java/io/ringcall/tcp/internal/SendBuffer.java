@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A link's unsent frames: one block, which is filled in place and written whole. While the kernel
  * has taken only part of it, there is no room. Owned by the loop.
  */
-final class Outbox {
+final class SendBuffer {
   private static final ByteBuffer NO_CLAIM = ByteBuffer.allocate(0).order(ByteOrder.LITTLE_ENDIAN);
 
   private final Channel channel;
@@ -27,7 +27,7 @@ final class Outbox {
   private int lastBatchLength;
   private boolean congested;
 
-  Outbox(Connection connection, Runnable onDrained) {
+  SendBuffer(SocketHandler connection, Runnable onDrained) {
     this.channel = connection.socket();
     this.blocks = connection.driver().blocks();
     this.encrypted = connection.tls() != null;

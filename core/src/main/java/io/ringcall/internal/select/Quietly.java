@@ -4,8 +4,8 @@ import io.ringcall.internal.Log;
 import org.jspecify.annotations.Nullable;
 
 /** Frees what nobody can do anything more about. */
-public final class Resources {
-  private Resources() {}
+public final class Quietly {
+  private Quietly() {}
 
   /** Closes a resource, if there is one, and logs a failure to. */
   public static void close(@Nullable AutoCloseable resource) {

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * left, shuts the output, and discards input until the peer closes too or a second has passed.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Whatever fails here, the socket ends up closed.
-final class Connection extends ChannelDuplexHandler {
+final class SocketHandler extends ChannelDuplexHandler {
   private static final long LINGER_MILLIS = 1000;
   private static final int MAX_TLS_READ_BYTES = 32 * 1024;
 
@@ -46,7 +46,7 @@ final class Connection extends ChannelDuplexHandler {
   private boolean lingering;
   private boolean stray;
 
-  Connection(
+  SocketHandler(
       NettyDriver driver, SocketChannel socket, InetSocketAddress remote, Settings settings) {
     this.driver = driver;
     this.socket = socket;
@@ -121,7 +121,9 @@ final class Connection extends ChannelDuplexHandler {
     return tls == null ? cause : tls.explain(cause);
   }
 
-  /** Counts the socket among those that have no seat. False if it was closed as one too many. */
+  /**
+   * Counts the socket among those that have no admission. False if it was closed as one too many.
+   */
   boolean keepAsStray() {
     stray = stray || driver.tryKeepStray(socket);
     if (!stray) {

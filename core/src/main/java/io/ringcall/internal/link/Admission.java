@@ -7,7 +7,7 @@ import io.ringcall.internal.loop.EventLoop;
  * of {@link #open} and {@link #cancel}, within {@code handshake-timeout}. It keeps its loop alive
  * until then.
  */
-public interface Seat {
+public interface Admission {
   /** The loop that will own the link: the listener's, unless the server has several. */
   EventLoop loop();
 
