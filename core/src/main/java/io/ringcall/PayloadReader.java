@@ -1,6 +1,5 @@
 package io.ringcall;
 
-import io.ringcall.internal.payload.SlotReader;
 import java.io.InputStream;
 
 /**
@@ -16,8 +15,10 @@ import java.io.InputStream;
  *
  * <p>A reader is lent to one call of {@link Codec#decode}. Using it later, or from another thread,
  * throws {@link IllegalStateException}.
+ *
+ * <p>Only Ringcall implements this interface, and later releases may add methods to it.
  */
-public sealed interface PayloadReader permits SlotReader {
+public interface PayloadReader {
   /** The index of the next byte to be read. */
   int position();
 

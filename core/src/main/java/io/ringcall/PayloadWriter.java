@@ -1,6 +1,5 @@
 package io.ringcall;
 
-import io.ringcall.internal.payload.SlotWriter;
 import java.io.OutputStream;
 
 /**
@@ -12,8 +11,10 @@ import java.io.OutputStream;
  *
  * <p>A writer is lent to one call of {@link Codec#encode}. Using it later, or from another thread,
  * throws {@link IllegalStateException}.
+ *
+ * <p>Only Ringcall implements this interface, and later releases may add methods to it.
  */
-public sealed interface PayloadWriter permits SlotWriter {
+public interface PayloadWriter {
   /** Writes one byte, 0 or 1. */
   void writeBoolean(boolean value);
 
