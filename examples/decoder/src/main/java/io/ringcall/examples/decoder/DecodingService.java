@@ -81,8 +81,9 @@ final class DecodingService {
   }
 
   private byte[] read(ByteBuffer arguments) {
+    DecodingSession session = sessionFor(arguments);
     requireBytes(arguments, RESET + 1);
-    return sessionFor(arguments).read(arguments.getLong(OBSERVABLES), arguments.get(RESET) != 0);
+    return session.read(arguments.getLong(OBSERVABLES), arguments.get(RESET) != 0);
   }
 
   private byte[] reset(ByteBuffer arguments) {

@@ -41,14 +41,15 @@ final class DecodingSession {
 
   /** Returns the corrections, packed. */
   byte[] read(long observables, boolean reset) {
+    // CUDA-QX reports a failure before a wrong count, unless no decoder could have that count.
+    if (state == State.FAILED && observables > 0) {
+      throw DeviceCallException.withStatus(
+          Decoding.INTERNAL_ERROR, "an earlier enqueue_syndromes failed; call reset_decoder");
+    }
     if (observables != decoder.observables()) {
       throw DeviceCallException.withStatus(
           Decoding.BAD_REQUEST,
           "the decoder has " + decoder.observables() + " observables, not " + observables);
-    }
-    if (state == State.FAILED) {
-      throw DeviceCallException.withStatus(
-          Decoding.INTERNAL_ERROR, "an earlier enqueue_syndromes failed; call reset_decoder");
     }
     if (state == State.COLLECTING) {
       throw DeviceCallException.withStatus(

@@ -132,6 +132,22 @@ class DecodingServiceTest {
     assertThat(raw("reset_decoder", new byte[9])).isEqualTo(OK);
   }
 
+  @ParameterizedTest
+  @CsvSource({"9, 3", "11, 3", "0, 2", "-1, 2"})
+  void aFailedDecoderSaysSoForAnyPositiveCount(long count, int status) {
+    enqueue(21);
+    ByteBuffer arguments = ByteBuffer.allocate(17).order(ByteOrder.LITTLE_ENDIAN);
+    assertThat(raw("get_corrections", arguments.putLong(8, count).array())).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"7, 2", "8, 1", "16, 1", "17, 1"})
+  void anUnknownDecoderIsReportedAsSoonAsItsIdIsWhole(int length, int status) {
+    byte[] arguments = new byte[length];
+    arguments[0] = 2;
+    assertThat(raw("get_corrections", arguments)).isEqualTo(status);
+  }
+
   @Test
   void eachCallerAndEachDecoderHasItsOwnState() {
     try (Device second = Device.at(server.address() + "?timeout=90s")) {
