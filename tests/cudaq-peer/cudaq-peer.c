@@ -26,7 +26,7 @@ _Static_assert(sizeof(struct frame) == HEADER && __BYTE_ORDER__ == __ORDER_LITTL
 struct hello { uint32_t qp, rkey, ip; }; /* the rendezvous message, big-endian */
 
 static const char *device, *local_ip, *peer_ip, *handoff, *host = "127.0.0.1", *function = "rpc_increment";
-static long port, slots = 64, slot_size = 384, seconds = 60, timeout_ms = 5000, rtr_delay_ms, remote_qp = 2;
+static long port, slots = 64, slot_size = 384, seconds = 60, timeout_ms = 5000, rtr_delay_ms, late_receive_ms, remote_qp = 2;
 static long drop_request = -1, drop_reply = -1, delay_reply = -1, delay_ms;
 static long frames = 100, interval_us = 120, payload_size = 8;
 static volatile sig_atomic_t stopped;
@@ -163,7 +163,7 @@ static bool receive(void) {
         struct ibv_wc wc;
         if (!completion(qp->recv_cq, &wc)) return false;
         last_rx_len = wc.byte_len;
-        post_receive(slot);
+        if (!late_receive_ms) post_receive(slot);
     } else {
         struct sockaddr_in from;
         socklen_t size = sizeof from;
@@ -275,6 +275,10 @@ static int serve(void) {
             if ((delaying = replies == delay_reply && now() < release)) break;
             if (replies != drop_reply) transmit(slot, slot_size, IBV_WR_SEND, 0);
             owed[slot] = false;
+            if (roce && late_receive_ms) { /* a request sent meanwhile may find no receive, and is lost */
+                for (int64_t until = after(late_receive_ms); nap(until);) {}
+                post_receive(slot);
+            }
         }
     } while (spin(deadline));
     printf("DONE dispatched=%ld total=%lld\n", dispatched, (long long)total);
@@ -502,6 +506,7 @@ static void set_option(const char *arg) {
         {"--frames=", NULL, &frames, 1, 100000000},    {"--interval-us=", NULL, &interval_us, 0, INT32_MAX},
         {"--payload-size=", NULL, &payload_size, 0, MTU - HEADER},
         {"--rtr-delay-ms=", NULL, &rtr_delay_ms, 0, INT32_MAX},
+        {"--late-receive-ms=", NULL, &late_receive_ms, 0, INT32_MAX},
         {"--drop-request=", NULL, &drop_request, 0, INT32_MAX},
         {"--drop-reply=", NULL, &drop_reply, 0, INT32_MAX},
     };
