@@ -40,6 +40,10 @@ module io.ringcall {
   exports io.ringcall.internal.payload to
       io.ringcall.testkit,
       io.ringcall.spring;
+  exports io.ringcall.internal.transport to
+      io.ringcall.roce,
+      io.ringcall.testkit,
+      io.ringcall.spring;
   exports io.ringcall.internal.wire to
       io.ringcall.tcp,
       io.ringcall.roce,

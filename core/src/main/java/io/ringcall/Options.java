@@ -1,6 +1,6 @@
 package io.ringcall;
 
-import io.ringcall.internal.config.Option;
+import io.ringcall.internal.transport.Transports;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -70,7 +70,8 @@ public final class Options {
 
   /**
    * Builds {@link Options}. Each method's comment ends with the default, where there is one, and
-   * each throws {@link IllegalArgumentException} for a value out of range.
+   * each throws {@link IllegalArgumentException} for a value out of range. A transport that is not
+   * on the class path checks none of its values.
    */
   public static final class Builder {
     private final Map<String, String> values = new LinkedHashMap<>();
@@ -82,7 +83,7 @@ public final class Options {
 
     /** Sets an option by name, as an address would: {@code set("timeout", "250ms")}. */
     public Builder set(String name, String value) {
-      return put(Option.named(name), value);
+      return put(name, value);
     }
 
     /**
@@ -90,7 +91,7 @@ public final class Options {
      * it is a ceiling, 4096.
      */
     public Builder slots(int slots) {
-      return put(Option.SLOTS, slots);
+      return put("slots", slots);
     }
 
     /**
@@ -98,7 +99,7 @@ public final class Options {
      * server it is a ceiling, 64 KiB.
      */
     public Builder slotSize(int slotSize) {
-      return put(Option.SLOT_SIZE, slotSize);
+      return put("slot-size", slotSize);
     }
 
     /**
@@ -106,27 +107,27 @@ public final class Options {
      * handler. 5 s.
      */
     public Builder timeout(Duration timeout) {
-      return put(Option.TIMEOUT, timeout);
+      return put("timeout", timeout);
     }
 
     /** The calls that may wait for a slot. 4096. */
     public Builder maxWaiting(int maxWaiting) {
-      return put(Option.MAX_WAITING, maxWaiting);
+      return put("max-waiting", maxWaiting);
     }
 
     /** The bytes in one native call's arguments, result or stream item. 4 MiB. */
     public Builder maxMessage(int maxMessage) {
-      return put(Option.MAX_MESSAGE, maxMessage);
+      return put("max-message", maxMessage);
     }
 
     /** The streams that may be open on one connection. 1024. */
     public Builder maxStreams(int maxStreams) {
-      return put(Option.MAX_STREAMS, maxStreams);
+      return put("max-streams", maxStreams);
     }
 
     /** The callers that a server takes at once. 1024. */
     public Builder maxConnections(int maxConnections) {
-      return put(Option.MAX_CONNECTIONS, maxConnections);
+      return put("max-connections", maxConnections);
     }
 
     /**
@@ -134,154 +135,154 @@ public final class Options {
      * many again. An eighth of the heap, up to 256 MiB.
      */
     public Builder messageBudget(long messageBudget) {
-      return put(Option.MESSAGE_BUDGET, messageBudget);
+      return put("message-budget", messageBudget);
     }
 
     /** How long a peer may be silent when it should not be. 5 s. */
     public Builder liveness(Duration liveness) {
-      return put(Option.LIVENESS, liveness);
+      return put("liveness", liveness);
     }
 
     /** How long setting up one connection may take. 10 s. */
     public Builder handshakeTimeout(Duration handshakeTimeout) {
-      return put(Option.HANDSHAKE_TIMEOUT, handshakeTimeout);
+      return put("handshake-timeout", handshakeTimeout);
     }
 
     /** How long a graceful close lets running calls and streams finish. 10 s. */
     public Builder grace(Duration grace) {
-      return put(Option.GRACE, grace);
+      return put("grace", grace);
     }
 
     /** What the loop does when it has no work. Adaptive. */
     public Builder idle(Idle idle) {
-      return put(Option.IDLE, idle);
+      return put("idle", idle);
     }
 
     /** Names a loop. Ends with the same name, transport and idle mode share it. */
     public Builder loop(String loop) {
-      return put(Option.LOOP, loop);
+      return put("loop", loop);
     }
 
     /** The loops over which a server spreads its connections. 1. */
     public Builder loops(int loops) {
-      return put(Option.LOOPS, loops);
+      return put("loops", loops);
     }
 
     /** The dialect that a TCP caller speaks. Native. */
     public Builder dialect(Dialect dialect) {
-      return put(Option.DIALECT, dialect);
+      return put("dialect", dialect);
     }
 
     /** The blocking handlers that a server runs at once. 64. */
     public Builder blockingThreads(int blockingThreads) {
-      return put(Option.BLOCKING_THREADS, blockingThreads);
+      return put("blocking-threads", blockingThreads);
     }
 
     /** The blocking calls that may wait for a thread. 1024. */
     public Builder blockingQueue(int blockingQueue) {
-      return put(Option.BLOCKING_QUEUE, blockingQueue);
+      return put("blocking-queue", blockingQueue);
     }
 
     /** The networks, such as {@code 10.0.0.0/8}, from which a server takes callers. All. */
     public Builder allow(String... networks) {
-      return put(Option.ALLOW, String.join(",", networks));
+      return put("allow", String.join(",", networks));
     }
 
     /** Makes every address that DNS gives for the host a replica, and looks again this often. */
     public Builder dnsRefresh(Duration dnsRefresh) {
-      return put(Option.DNS_REFRESH, dnsRefresh);
+      return put("dns-refresh", dnsRefresh);
     }
 
     /** The folder in which {@code shm://} keeps its socket and rings. */
     public Builder dir(Path dir) {
-      return put(Option.DIR, dir);
+      return put("dir", dir);
     }
 
     /** The Unix group whose members may call an {@code shm://} service. Only its own user. */
     public Builder group(String group) {
-      return put(Option.GROUP, group);
+      return put("group", group);
     }
 
     /** Whether {@code roce://} is set up over TLS. False. */
     public Builder tls(boolean tls) {
-      return put(Option.TLS, tls);
+      return put("tls", tls);
     }
 
     /** A PEM file with this end's certificate chain. Read again when it changes. */
     public Builder tlsCert(Path tlsCert) {
-      return put(Option.TLS_CERT, tlsCert);
+      return put("tls-cert", tlsCert);
     }
 
     /** A PEM file with this end's private key. Read again when it changes. */
     public Builder tlsKey(Path tlsKey) {
-      return put(Option.TLS_KEY, tlsKey);
+      return put("tls-key", tlsKey);
     }
 
     /** A PEM file with the authorities to trust. Read again when it changes. The JDK's. */
     public Builder tlsTrust(Path tlsTrust) {
-      return put(Option.TLS_TRUST, tlsTrust);
+      return put("tls-trust", tlsTrust);
     }
 
     /** The name that the service's certificate must bear. The address's host. */
     public Builder tlsName(String tlsName) {
-      return put(Option.TLS_NAME, tlsName);
+      return put("tls-name", tlsName);
     }
 
     /** Whether a caller checks the name in the service's certificate. True. */
     public Builder tlsVerifyName(boolean tlsVerifyName) {
-      return put(Option.TLS_VERIFY_NAME, tlsVerifyName);
+      return put("tls-verify-name", tlsVerifyName);
     }
 
     /** Whether a server asks callers for a certificate. None. */
     public Builder tlsClientAuth(ClientAuth tlsClientAuth) {
-      return put(Option.TLS_CLIENT_AUTH, tlsClientAuth);
+      return put("tls-client-auth", tlsClientAuth);
     }
 
     /**
      * Whether {@code roce://} stays on its socket where RDMA does not work: {@code fallback=tcp}.
      */
     public Builder fallbackToTcp(boolean fallBack) {
-      return put(Option.FALLBACK, fallBack ? "tcp" : "none");
+      return put("fallback", fallBack ? "tcp" : "none");
     }
 
     /** The RDMA device. Found by itself where there is one choice. */
     public Builder ibDevice(String ibDevice) {
-      return put(Option.IB_DEVICE, ibDevice);
+      return put("ib-device", ibDevice);
     }
 
     /** The port of the RDMA device. Found by itself. */
     public Builder ibPort(int ibPort) {
-      return put(Option.IB_PORT, ibPort);
+      return put("ib-port", ibPort);
     }
 
     /** This end's numeric RoCE address. Found by itself where there is one choice. */
     public Builder localIp(String localIp) {
-      return put(Option.LOCAL_IP, localIp);
+      return put("local-ip", localIp);
     }
 
     /** The entry of the port's GID table. The RoCE v2 entry for the local address. */
     public Builder gidIndex(int gidIndex) {
-      return put(Option.GID_INDEX, gidIndex);
+      return put("gid-index", gidIndex);
     }
 
     /** The largest RoCE path MTU to use. The ports' own. */
     public Builder mtu(int mtu) {
-      return put(Option.MTU, mtu);
+      return put("mtu", mtu);
     }
 
     /** The DSCP of RoCE packets, which is the upper six bits of their traffic class. 0. */
     public Builder dscp(int dscp) {
-      return put(Option.DSCP, dscp);
+      return put("dscp", dscp);
     }
 
     /** Whether the traffic class of RoCE packets marks them ECN-capable. False. */
     public Builder ecn(boolean ecn) {
-      return put(Option.ECN, ecn);
+      return put("ecn", ecn);
     }
 
     /** The RDMA service level, from which a card takes the VLAN priority. 0. */
     public Builder serviceLevel(int serviceLevel) {
-      return put(Option.SERVICE_LEVEL, serviceLevel);
+      return put("service-level", serviceLevel);
     }
 
     /**
@@ -289,22 +290,22 @@ public final class Options {
      * answers before it is ready. 500 ms.
      */
     public Builder firstCallDelay(Duration firstCallDelay) {
-      return put(Option.FIRST_CALL_DELAY, firstCallDelay);
+      return put("first-call-delay", firstCallDelay);
     }
 
     /** Makes a {@code cpu-roce://} server serve one FPGA at this address, with no rendezvous. */
     public Builder peerIp(String peerIp) {
-      return put(Option.PEER_IP, peerIp);
+      return put("peer-ip", peerIp);
     }
 
     /** The FPGA's queue pair. 2. */
     public Builder remoteQp(int remoteQp) {
-      return put(Option.REMOTE_QP, remoteQp);
+      return put("remote-qp", remoteQp);
     }
 
     /** The length to which replies to an FPGA are padded. 0, which is the whole slot. */
     public Builder frameSize(int frameSize) {
-      return put(Option.FRAME_SIZE, frameSize);
+      return put("frame-size", frameSize);
     }
 
     /** The TLS keys and trust to use, in place of PEM files. */
@@ -342,10 +343,10 @@ public final class Options {
       return new Options(this);
     }
 
-    private Builder put(Option<?> option, Object value) {
-      String text = Objects.requireNonNull(value, option.name()).toString();
-      option.check(text);
-      values.put(option.name(), text);
+    private Builder put(String name, Object value) {
+      String text = Objects.requireNonNull(value, name).toString();
+      Transports.catalog().option(name).check(text);
+      values.put(name, text);
       return this;
     }
   }

@@ -3,7 +3,7 @@ package io.ringcall.cli;
 import io.ringcall.DeviceCallException;
 import io.ringcall.Options;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Location;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.server.Caller;
 import io.ringcall.server.Server;
@@ -185,7 +185,7 @@ final class CudaqDaemonCommand extends Subcommand {
     for (int attempt = 1; ; attempt++) {
       Servers servers = new Servers();
       Server first = servers.bind(at(LOOPBACK, port, options).bind(onCaller));
-      int realPort = Location.parse(first.address()).addresses().get(0).port();
+      int realPort = Transports.locate(first.address()).addresses().get(0).port();
       try {
         if (!localIp.equals(LOOPBACK)) {
           servers.bind(at(localIp, realPort, options).bind(onCaller));

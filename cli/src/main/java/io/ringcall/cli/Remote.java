@@ -5,9 +5,9 @@ import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.client.RemoteFunction;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.config.Values;
+import io.ringcall.internal.transport.Transports;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +20,7 @@ final class Remote implements AutoCloseable {
   final boolean isPlain;
 
   Remote(String address, Options options) {
-    Settings settings = Settings.forDevice(Location.parse(address), options);
+    Settings settings = Settings.forDevice(Transports.locate(address), options);
     this.timeout = settings.get(io.ringcall.internal.config.Option.TIMEOUT);
     this.isPlain = settings.dialect() == Dialect.PLAIN;
     this.device = Device.at(address, options);

@@ -1,6 +1,6 @@
 package io.ringcall.cli;
 
-import io.ringcall.internal.config.Location;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class ServeCommand extends Subcommand {
   @Override
   public void run() {
     require(className != null || classPath == null, "--class-path needs --class");
-    addresses.forEach(Location::parse);
+    addresses.forEach(Transports::locate);
     Service service =
         className == null ? new BuiltIns().service() : UserService.load(className, classPath);
     CompletableFuture<Void> stop = terminal().stopRequests().toFuture();

@@ -10,7 +10,7 @@ import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Hosts;
-import io.ringcall.internal.link.Transports;
+import io.ringcall.internal.transport.Transports;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -304,7 +304,7 @@ public final class Device implements AutoCloseable {
      * @throws IllegalArgumentException for a bad address or option
      */
     public Device build() {
-      Location location = Location.parse(address);
+      Location location = Transports.locate(address);
       Settings settings = Settings.forDevice(location, options);
       String name =
           location.addresses().stream().map(Address::toString).collect(Collectors.joining(","));

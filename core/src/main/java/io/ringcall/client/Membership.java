@@ -7,6 +7,7 @@ import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Hosts;
+import io.ringcall.internal.transport.Transports;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -77,7 +78,7 @@ final class Membership {
     List<Address> addresses = new ArrayList<>();
     for (String text : texts) {
       try {
-        addresses.add(Location.parseReplica(scheme, text));
+        addresses.add(Location.parseReplica(scheme, text, Transports.catalog()));
       } catch (IllegalArgumentException e) {
         Log.warn("leaving a replica of " + device + " out: " + e.getMessage());
       }

@@ -252,7 +252,7 @@ final class PlainConnection implements Connection, LinkHandler {
     dispatcher.counters.countStaleReply();
     boolean sentHere =
         id != writtenOffId && Integer.compareUnsigned(lastId - id, lastId - idBeforeFirst) < 0;
-    if (scheme == Scheme.CPU_ROCE && sentHere) {
+    if (scheme.has(Scheme.Trait.RERUNS_AFTER_LOSS) && sentHere) {
       // Every further request would make it run another old one.
       close(
           new IOException(

@@ -3,13 +3,13 @@ package io.ringcall.cudaq;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.cudaq.Channel;
 import io.ringcall.internal.cudaq.FlagRing;
 import io.ringcall.internal.cudaq.GpuTransport;
 import io.ringcall.internal.cudaq.Plan;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.server.Server;
 import java.util.ArrayDeque;
@@ -63,7 +63,7 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
   private static OpenChannel of(Plan plan, Device device, Deque<Runnable> stops) {
     // An address's own timeout overrides the flag's.
     String address = plan.address().isEmpty() ? "local://in-process" : plan.address();
-    Settings settings = Settings.forDevice(Location.parse(address), plan.builder().build());
+    Settings settings = Settings.forDevice(Transports.locate(address), plan.builder().build());
     return new OpenChannel(device, device.withTimeout(settings.get(Option.TIMEOUT)), stops);
   }
 

@@ -11,7 +11,7 @@ import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Hosts;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.Transport;
-import io.ringcall.internal.link.Transports;
+import io.ringcall.internal.transport.Transports;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -131,7 +131,7 @@ public final class Server implements AutoCloseable {
       List<ServerInterceptor> chain = List.copyOf(interceptors);
       return Mono.defer(
           () -> {
-            Location location = Location.parse(address);
+            Location location = Transports.locate(address);
             if (location.addresses().size() > 1) {
               throw new IllegalArgumentException(
                   "bad address '" + address + "': a server listens at one address; bind each");

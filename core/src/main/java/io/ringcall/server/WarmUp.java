@@ -3,13 +3,14 @@ package io.ringcall.server;
 import io.ringcall.Options;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Listener;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.Welcome;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
@@ -29,7 +30,7 @@ final class WarmUp {
 
   WarmUp(Settings settings, List<ServerInterceptor> interceptors) {
     this.settings = settings;
-    this.needed = settings.scheme() == Scheme.CPU_ROCE && settings.find(Option.PEER_IP).isPresent();
+    this.needed = find("peer-ip").isPresent();
     this.intercepted = !interceptors.isEmpty();
   }
 
@@ -57,11 +58,11 @@ final class WarmUp {
         .subscribeOn(Schedulers.boundedElastic())
         .flatMap(
             standIn ->
-                rehearse(Scheme.CPU_ROCE, standIn)
+                rehearse("cpu-roce", standIn)
                     .onErrorResume(
                         e -> {
                           Log.info("warming up for the FPGA without RDMA: " + Log.describe(e));
-                          return rehearse(Scheme.UDP, standIn);
+                          return rehearse("udp", standIn);
                         }))
         .doOnNext(calls -> Log.debug("warmed up for the FPGA with " + calls + " calls"))
         .doOnError(e -> Log.warn("the FPGA's first calls will be slow: " + Log.describe(e)))
@@ -69,7 +70,7 @@ final class WarmUp {
   }
 
   /** Gives the number of calls that were answered, once the throwaway server has gone. */
-  Mono<Long> rehearse(Scheme scheme, Service standIn) {
+  Mono<Long> rehearse(String scheme, Service standIn) {
     Options options = throwawayOptions();
     Server.Builder builder = Server.builder(scheme + "://127.0.0.1:0").options(options);
     if (intercepted) {
@@ -88,6 +89,10 @@ final class WarmUp {
         Server::closeGracefully);
   }
 
+  private Optional<?> find(String name) {
+    return settings.find(Transports.catalog().option(name));
+  }
+
   private Options throwawayOptions() {
     Options.Builder options =
         Options.builder()
@@ -95,11 +100,10 @@ final class WarmUp {
             .handshakeTimeout(settings.get(Option.HANDSHAKE_TIMEOUT))
             .firstCallDelay(Duration.ZERO)
             .grace(Duration.ZERO);
-    for (Option<?> option :
-        List.of(Option.IB_DEVICE, Option.IB_PORT, Option.GID_INDEX, Option.MTU)) {
-      settings.find(option).ifPresent(value -> options.set(option.name(), value.toString()));
+    for (String name : List.of("ib-device", "ib-port", "gid-index", "mtu")) {
+      find(name).ifPresent(value -> options.set(name, value.toString()));
     }
-    settings.find(Option.LOCAL_IP).map(InetAddress::getHostAddress).ifPresent(options::localIp);
+    find("local-ip").map(ip -> ((InetAddress) ip).getHostAddress()).ifPresent(options::localIp);
     return options.build();
   }
 }

@@ -14,9 +14,9 @@ import io.ringcall.internal.link.Hosts;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Transport;
-import io.ringcall.internal.link.Transports;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.PlainFrame;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -50,7 +50,7 @@ final class WarmUpCaller implements Dialer, LinkHandler {
 
   /** Gives the number of answers, and fails if there were none. */
   static Mono<Long> call(String address, Options options, int[] functionIds) {
-    Location location = Location.parse(address);
+    Location location = Transports.locate(address);
     Settings settings = Settings.forDevice(location, options);
     Transport transport = Transports.of(location.scheme());
     return Hosts.SYSTEM

@@ -11,6 +11,7 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Hosts;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.net.InetAddress;
@@ -109,7 +110,7 @@ class ReplicasTest extends Ends {
   @Test
   void keepsTheAddressesItKnowsWhileDnsFails() {
     InetAddress ip = InetAddress.getLoopbackAddress();
-    Location location = Location.parse("udp://orders:1?dns-refresh=1m");
+    Location location = Transports.locate("udp://orders:1?dns-refresh=1m");
     Address address = location.addresses().get(0);
     Mono<List<InetAddress>> failure = Mono.error(new UnknownHostException("orders"));
     Iterator<Mono<List<InetAddress>>> answers =

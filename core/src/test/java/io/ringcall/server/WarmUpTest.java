@@ -10,9 +10,8 @@ import io.ringcall.PayloadWriter;
 import io.ringcall.ResultLength;
 import io.ringcall.contract.Ends;
 import io.ringcall.contract.Logged;
-import io.ringcall.internal.config.Location;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.Welcome;
 import java.time.DayOfWeek;
 import java.util.List;
@@ -67,10 +66,10 @@ class WarmUpTest {
     Service standIn = StandIn.of(real);
     int functions = standIn.listing().size();
     encodings.set(0);
-    Settings settings = Settings.forServer(Location.parse("udp://127.0.0.1:0"), Options.defaults());
+    Settings settings =
+        Settings.forServer(Transports.locate("udp://127.0.0.1:0"), Options.defaults());
     try (Logged logged = new Logged()) {
-      long calls =
-          new WarmUp(settings, List.of()).rehearse(Scheme.UDP, standIn).block(Ends.PATIENCE);
+      long calls = new WarmUp(settings, List.of()).rehearse("udp", standIn).block(Ends.PATIENCE);
       assertThat(calls).isPositive();
       assertThat(encodings.longValue()).isBetween(calls / functions, calls / functions + 1);
       assertThat(logged.containing("answering")).isEmpty();

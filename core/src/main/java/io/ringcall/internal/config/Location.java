@@ -21,18 +21,18 @@ public record Location(List<Address> addresses, Map<String, String> options) {
    *
    * @throws IllegalArgumentException naming what is wrong, and what would be right
    */
-  public static Location parse(String text) {
+  public static Location parse(String text, Catalog catalog) {
     try {
-      return split(text.strip());
+      return split(text.strip(), catalog);
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException("bad address '" + text + "': " + e.getMessage(), e);
     }
   }
 
   /** Parses a replica of a device: a whole address of the device's scheme, or just its place. */
-  public static Address parseReplica(Scheme scheme, String text) {
+  public static Address parseReplica(Scheme scheme, String text, Catalog catalog) {
     Location location =
-        parse(text.contains(AFTER_SCHEME) ? text : scheme + AFTER_SCHEME + text.strip());
+        parse(text.contains(AFTER_SCHEME) ? text : scheme + AFTER_SCHEME + text.strip(), catalog);
     if (location.scheme() != scheme
         || location.addresses.size() > 1
         || !location.options.isEmpty()) {
@@ -47,12 +47,12 @@ public record Location(List<Address> addresses, Map<String, String> options) {
     return addresses.get(0).scheme();
   }
 
-  private static Location split(String text) {
+  private static Location split(String text, Catalog catalog) {
     int schemeEnd = text.indexOf(AFTER_SCHEME);
     if (schemeEnd < 0) {
-      throw new IllegalArgumentException("it must begin with one of " + Scheme.choices());
+      throw new IllegalArgumentException("it must begin with one of " + catalog.listedSchemes());
     }
-    Scheme scheme = Scheme.parse(text.substring(0, schemeEnd));
+    Scheme scheme = catalog.scheme(text.substring(0, schemeEnd));
     String[] placesAndQuery = text.substring(schemeEnd + AFTER_SCHEME.length()).split("\\?", 2);
     List<Address> addresses =
         Arrays.stream(placesAndQuery[0].split(",", -1))
@@ -60,7 +60,7 @@ public record Location(List<Address> addresses, Map<String, String> options) {
             .distinct()
             .toList();
     return new Location(
-        addresses, placesAndQuery.length == 1 ? Map.of() : query(placesAndQuery[1]));
+        addresses, placesAndQuery.length == 1 ? Map.of() : query(placesAndQuery[1], catalog));
   }
 
   private static String bare(Scheme scheme, String place) {
@@ -69,14 +69,14 @@ public record Location(List<Address> addresses, Map<String, String> options) {
     return rest.endsWith("/") ? rest.substring(0, rest.length() - 1) : rest;
   }
 
-  private static Map<String, String> query(String query) {
+  private static Map<String, String> query(String query, Catalog catalog) {
     Map<String, String> options = new LinkedHashMap<>();
     for (String pair : query.split("&", -1)) {
       if (pair.isBlank()) {
         continue;
       }
       String[] nameAndValue = pair.split("=", 2);
-      Option<?> option = Option.named(nameAndValue[0].strip());
+      Option<?> option = catalog.option(nameAndValue[0].strip());
       if (nameAndValue.length == 1) {
         throw new IllegalArgumentException("option " + option + " needs =VALUE");
       }

@@ -1,74 +1,81 @@
 package io.ringcall.internal.config;
 
 import io.ringcall.Dialect;
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Set;
 
-/** The schemes of an address, and what core must know of each. */
-public enum Scheme {
-  ROCE,
-  SHM,
-  LOCAL,
-  TCP,
-  TLS,
-  CPU_ROCE,
-  UDP,
-  /** A slot-flag ring that a {@code DeviceRuntime} has made. Users do not type it. */
-  GPU_DISPATCH,
-  /** A device of the test kit. Users do not type it. */
-  SCRIPTED;
+/** A kind of address, as its transport declares it. Each is a constant, compared by identity. */
+public final class Scheme {
+  /** What core must know of a scheme. */
+  public enum Trait {
+    /** An address is {@code host:port}. Without this trait it is a name. */
+    NETWORK,
+    /** Links carry the native dialect, which is then the default. */
+    NATIVE,
+    /** Links carry the plain dialect. */
+    PLAIN,
+    /** Frames may be lost, and a peer may vanish unnoticed. */
+    UNRELIABLE,
+    /** A service that has missed a request runs an old one again for each later request. */
+    RERUNS_AFTER_LOSS,
+    /** Every connection uses TLS. */
+    ALWAYS_TLS,
+    /** A connection uses TLS if {@link Option#TLS} is true. */
+    OPTIONAL_TLS,
+    /** Only code makes such addresses, so an error does not offer the scheme to users. */
+    UNLISTED
+  }
 
-  static Scheme parse(String text) {
-    String wanted = text.toLowerCase(Locale.ROOT).replace('_', '-');
-    for (Scheme scheme : values()) {
-      if (scheme.toString().equals(wanted)) {
-        return scheme;
-      }
+  private final String name;
+  private final List<Option<?>> options;
+  private final Set<Trait> traits;
+
+  /**
+   * Declares a scheme.
+   *
+   * @param name in lower case, with dashes between words
+   * @param options those that its transport reads, beside {@link Option#common}
+   */
+  public Scheme(String name, List<Option<?>> options, Trait... traits) {
+    this.name = name;
+    this.options = List.copyOf(options);
+    this.traits = Set.of(traits);
+    if (!name.matches("[a-z][a-z0-9+.-]*") || !carries(defaultDialect())) {
+      throw new IllegalArgumentException(
+          "scheme '%s' needs a name in lower case, and the trait NATIVE or PLAIN".formatted(name));
     }
-    throw new IllegalArgumentException(
-        "unknown scheme '" + text + "'; the schemes are " + choices());
   }
 
-  static String choices() {
-    return Arrays.stream(values())
-        .filter(scheme -> scheme != GPU_DISPATCH && scheme != SCRIPTED)
-        .map(scheme -> scheme + "://")
-        .collect(Collectors.joining(", "));
+  public String name() {
+    return name;
   }
 
-  /** Whether it takes {@code host:port}, rather than a name. */
+  public List<Option<?>> options() {
+    return options;
+  }
+
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
   public boolean isNetwork() {
-    return switch (this) {
-      case ROCE, TCP, TLS, CPU_ROCE, UDP -> true;
-      case SHM, LOCAL, GPU_DISPATCH, SCRIPTED -> false;
-    };
+    return has(Trait.NETWORK);
   }
 
-  /** Whether frames may be lost, and a peer may vanish unnoticed. */
   public boolean isUnreliable() {
-    return this == CPU_ROCE || this == UDP;
+    return has(Trait.UNRELIABLE);
   }
 
-  public Dialect defaultDialect() {
-    return isUnreliable() || this == GPU_DISPATCH ? Dialect.PLAIN : Dialect.NATIVE;
+  Dialect defaultDialect() {
+    return has(Trait.NATIVE) ? Dialect.NATIVE : Dialect.PLAIN;
   }
 
-  public boolean carries(Dialect dialect) {
-    return dialect == defaultDialect() || this == TCP || this == TLS || this == SCRIPTED;
-  }
-
-  public String artifact() {
-    return switch (this) {
-      case ROCE, CPU_ROCE -> "ringcall-transport-roce";
-      case TCP, TLS -> "ringcall-transport-netty-tcp";
-      case SCRIPTED -> "ringcall-testkit";
-      case SHM, LOCAL, UDP, GPU_DISPATCH -> "ringcall-core";
-    };
+  boolean carries(Dialect dialect) {
+    return has(dialect == Dialect.NATIVE ? Trait.NATIVE : Trait.PLAIN);
   }
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return name;
   }
 }

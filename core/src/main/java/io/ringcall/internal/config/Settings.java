@@ -2,11 +2,13 @@ package io.ringcall.internal.config;
 
 import io.ringcall.Dialect;
 import io.ringcall.Options;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.loop.LoopSpec;
 import io.ringcall.internal.wire.Terms;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -35,12 +37,8 @@ public final class Settings {
     this.options = options;
     Map<String, String> given = new LinkedHashMap<>(options.asMap());
     given.putAll(location.options());
-    for (Option<?> option : Option.all()) {
-      String text = given.getOrDefault(option.name(), option.defaultText());
-      if (text != null) {
-        values.put(option, option.parse(text));
-      }
-    }
+    parse(Option.common(), given);
+    parse(scheme.options(), given);
     checkDialect();
     checkNoIdleTlsOptions(given);
   }
@@ -66,6 +64,7 @@ public final class Settings {
     return find(option).orElseThrow(() -> new IllegalStateException(option + " has no default"));
   }
 
+  /** Empty also for an option that is neither common nor this scheme's. */
   @SuppressWarnings("unchecked") // Each value came from its own option's parser.
   public <T> Optional<T> find(Option<T> option) {
     return Optional.ofNullable((T) values.get(option));
@@ -93,7 +92,7 @@ public final class Settings {
   }
 
   public boolean usesTls() {
-    return scheme == Scheme.TLS || (scheme == Scheme.ROCE && get(Option.TLS));
+    return scheme.has(Trait.ALWAYS_TLS) || (scheme.has(Trait.OPTIONAL_TLS) && get(Option.TLS));
   }
 
   public Optional<Supplier<SSLContext>> sslContext() {
@@ -108,6 +107,15 @@ public final class Settings {
         index,
         options.clock().orElse(null),
         options.onLoopStart().orElse(null));
+  }
+
+  private void parse(List<Option<?>> declared, Map<String, String> given) {
+    for (Option<?> option : declared) {
+      String text = given.getOrDefault(option.name(), option.defaultText());
+      if (text != null) {
+        values.put(option, option.parse(text));
+      }
+    }
   }
 
   private void checkDialect() {

@@ -3,6 +3,7 @@ package io.ringcall.internal.config;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Arrays;
@@ -40,7 +41,7 @@ public final class Values {
 
   private Values() {}
 
-  static int integer(String text, int min, int max) {
+  public static int integer(String text, int min, int max) {
     if (INTEGER.matcher(text).matches()) {
       boolean hex = text.length() > 2 && Character.toLowerCase(text.charAt(1)) == 'x';
       long value = hex ? Long.parseLong(text.substring(2), 16) : Long.parseLong(text);
@@ -51,7 +52,7 @@ public final class Values {
     throw new IllegalArgumentException("a whole number from " + min + " to " + max);
   }
 
-  static long size(String text, long min, long max) {
+  public static long size(String text, long min, long max) {
     long bytes = quantity(text, BYTES_BY_UNIT);
     if (bytes < min || bytes > max) {
       throw new IllegalArgumentException(
@@ -60,7 +61,7 @@ public final class Values {
     return bytes;
   }
 
-  static Duration duration(String text, Duration min) {
+  public static Duration duration(String text, Duration min) {
     Duration value;
     try {
       value =
@@ -78,7 +79,7 @@ public final class Values {
     return value;
   }
 
-  static String oneOf(String text, String... choices) {
+  public static String oneOf(String text, String... choices) {
     String wanted = text.toLowerCase(Locale.ROOT);
     if (!List.of(choices).contains(wanted)) {
       throw new IllegalArgumentException("one of " + String.join(", ", choices));
@@ -86,7 +87,7 @@ public final class Values {
     return wanted;
   }
 
-  static <E extends Enum<E>> E constant(String text, Class<E> type) {
+  public static <E extends Enum<E>> E constant(String text, Class<E> type) {
     String[] names =
         Arrays.stream(type.getEnumConstants())
             .map(constant -> constant.name().toLowerCase(Locale.ROOT))
@@ -94,19 +95,23 @@ public final class Values {
     return Enum.valueOf(type, oneOf(text, names).toUpperCase(Locale.ROOT));
   }
 
-  static boolean bool(String text) {
+  public static boolean bool(String text) {
     return oneOf(text, "true", "false").equals("true");
   }
 
-  static String text(String text) {
+  public static String text(String text) {
     if (text.isEmpty() || text.chars().anyMatch(Character::isISOControl)) {
       throw new IllegalArgumentException("some text on one line");
     }
     return text;
   }
 
+  public static Path path(String text) {
+    return Path.of(text(text));
+  }
+
   /** Reads a numeric address, and never asks DNS. */
-  static InetAddress ip(String text) {
+  public static InetAddress ip(String text) {
     String expected = "a numeric IP address";
     if (!IP.matcher(text).matches()) {
       throw new IllegalArgumentException(expected);

@@ -2,6 +2,7 @@ package io.ringcall.internal.cudaq;
 
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
@@ -9,17 +10,18 @@ import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.Transport;
-import io.ringcall.internal.link.Transports;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
+import io.ringcall.internal.transport.Transports;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Connects a device to the ring that a runtime has offered. Each has a loop of the ring's name. */
 public final class GpuTransport implements Transport {
-  private static final String SCHEME = Scheme.GPU_DISPATCH.toString();
+  private static final Scheme SCHEME =
+      new Scheme("gpu-dispatch", List.of(), Trait.PLAIN, Trait.UNLISTED);
   private static final Map<String, FlagRing> OFFERED = new ConcurrentHashMap<>();
 
   static {
@@ -39,8 +41,8 @@ public final class GpuTransport implements Transport {
   }
 
   @Override
-  public Set<String> schemes() {
-    return Set.of(SCHEME);
+  public List<Scheme> schemes() {
+    return List.of(SCHEME);
   }
 
   @Override
@@ -76,7 +78,7 @@ public final class GpuTransport implements Transport {
       dialer.onFailed(new IOException("its session has stopped"));
       return;
     }
-    GpuLink link = new GpuLink(loop, ring, new Peer(endpoint.address().toString(), SCHEME));
+    GpuLink link = new GpuLink(loop, ring, new Peer(endpoint.address().toString(), SCHEME.name()));
     link.open(dialer);
     ((GpuDriver) loop.driver()).watch(link);
   }

@@ -7,6 +7,7 @@ import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Values;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.PlainFrame;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -204,7 +205,7 @@ public final class Launch {
           default -> choice.text();
         };
     if (channel == Channel.CPU_ROCE) {
-      for (String key : List.of(Option.IB_DEVICE.name(), Option.LOCAL_IP.name())) {
+      for (String key : List.of("ib-device", "local-ip")) {
         options.put(key, tokens.get(choice, key, id));
       }
     }
@@ -230,7 +231,7 @@ public final class Launch {
 
   private static Location locate(Choice choice, String address) {
     try {
-      return Location.parse(address);
+      return Transports.locate(address);
     } catch (IllegalArgumentException e) {
       throw choice.refusal(Log.describe(e));
     }
@@ -244,7 +245,7 @@ public final class Launch {
 
   private long slotsOn(Scheme scheme) {
     long slots = number(Shared.SLOTS, 1);
-    if (scheme == Scheme.CPU_ROCE && (Long.bitCount(slots) != 1 || slots > MAX_ROCE_SLOTS)) {
+    if (scheme.name().equals("cpu-roce") && (Long.bitCount(slots) != 1 || slots > MAX_ROCE_SLOTS)) {
       throw new IllegalArgumentException(
           "%s cannot be %d on cpu_roce: it takes a power of two from 1 to %d"
               .formatted(

@@ -1,6 +1,5 @@
 package io.ringcall.internal.cudaq;
 
-import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Values;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -78,7 +77,7 @@ final class LaunchArguments {
     if (key.endsWith("-port")) {
       return Decimal.parse(value) >= 1 && Decimal.parse(value) <= MAX_PORT;
     }
-    return key.equals(Option.LOCAL_IP.name())
+    return key.equals("local-ip")
         ? Values.isNumericHost(value) && !value.contains(":")
         : value.matches("[\\w.-]+");
   }

@@ -1,12 +1,17 @@
 package io.ringcall.internal.link;
 
+import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
-import java.util.Set;
+import java.util.List;
 
-/** Makes the links of one or more schemes. {@link Transports} finds them. */
+/**
+ * Makes the links of one or more schemes. One from another jar is found by {@link
+ * java.util.ServiceLoader}, so its constructor must be cheap and load nothing native.
+ */
 public interface Transport {
-  Set<String> schemes();
+  /** The same objects each time. Their traits and options are all that core knows of them. */
+  List<Scheme> schemes();
 
   /**
    * Finds or starts the loop for an end with these settings, usually by {@code

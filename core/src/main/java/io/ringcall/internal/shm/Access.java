@@ -2,7 +2,6 @@ package io.ringcall.internal.shm;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -24,7 +23,7 @@ record Access(@Nullable GroupPrincipal group) {
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
   static Access of(Settings settings) throws IOException {
-    String name = settings.find(Option.GROUP).orElse(null);
+    String name = settings.find(ShmOptions.GROUP).orElse(null);
     if (name == null) {
       return new Access(null);
     }

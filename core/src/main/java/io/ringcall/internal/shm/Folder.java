@@ -3,7 +3,6 @@ package io.ringcall.internal.shm;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -33,7 +32,7 @@ final class Folder {
     if (!FileSystems.getDefault().supportedFileAttributeViews().contains("unix")) {
       throw new UnusableException("shm:// needs a Unix file system; use local:// or tcp://");
     }
-    Path given = settings.find(Option.DIR).orElse(null);
+    Path given = settings.find(ShmOptions.DIR).orElse(null);
     if (given != null) {
       return resolve(given.toAbsolutePath(), MAX_SYMLINKS);
     }
@@ -51,9 +50,9 @@ final class Folder {
 
   /** Makes the folder that {@link #find} gave, if it is missing, and lets a group through. */
   static void prepare(Path folder, Settings settings) throws IOException {
-    boolean forGroup = settings.find(Option.GROUP).isPresent();
+    boolean forGroup = settings.find(ShmOptions.GROUP).isPresent();
     create(folder, forGroup ? PASSABLE : PRIVATE);
-    if (settings.find(Option.DIR).isEmpty()) {
+    if (settings.find(ShmOptions.DIR).isEmpty()) {
       checkPrivate(folder);
       if (forGroup) {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString(PASSABLE));

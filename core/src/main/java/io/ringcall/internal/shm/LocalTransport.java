@@ -2,6 +2,8 @@ package io.ringcall.internal.shm;
 
 import io.ringcall.Dialect;
 import io.ringcall.internal.config.Address;
+import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Admission;
@@ -20,25 +22,26 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** {@code local://name}: the rings of shared memory inside one JVM, with no file or socket. */
 public final class LocalTransport implements Transport {
-  private static final String SCHEME = "local";
+  private static final Scheme SCHEME = new Scheme("local", List.of(), Trait.NATIVE);
 
   private final Map<Address, LocalListener> listeners = new ConcurrentHashMap<>();
 
   @Override
-  public Set<String> schemes() {
-    return Set.of(SCHEME);
+  public List<Scheme> schemes() {
+    return List.of(SCHEME);
   }
 
   @Override
   public EventLoop acquireLoop(Settings settings, int index) {
     return Loops.acquire(
-        settings.loopSpec(SCHEME, index), (loop, thread) -> new RingDriver(new ParkDriver(thread)));
+        settings.loopSpec(SCHEME.name(), index),
+        (loop, thread) -> new RingDriver(new ParkDriver(thread)));
   }
 
   @Override
@@ -122,7 +125,7 @@ public final class LocalTransport implements Transport {
         return;
       }
       LocalPipe pipe = new LocalPipe(region, layout, attempt.loop, admission.loop());
-      Peer caller = new Peer(address() + "#" + ++callers, SCHEME);
+      Peer caller = new Peer(address() + "#" + ++callers, SCHEME.name());
       admission.loop().post(() -> pipe.service().open(caller, admission::open));
       attempt.complete(pipe.caller());
     }
@@ -158,7 +161,7 @@ public final class LocalTransport implements Transport {
             if (cancelled) {
               end.release();
             } else {
-              end.open(new Peer(endpoint.address().toString(), SCHEME), dialer::onConnected);
+              end.open(new Peer(endpoint.address().toString(), SCHEME.name()), dialer::onConnected);
             }
           };
       if (!loop.post(open)) {

@@ -148,7 +148,7 @@ final class ShmAttempt implements Attempt {
     RingLink link;
     try {
       made.setup.send(Setup.MAPPED, 0, 0);
-      Peer service = new Peer(endpoint.address().toString(), ShmTransport.SCHEME);
+      Peer service = new Peer(endpoint.address().toString(), ShmTransport.SCHEME.name());
       link = SocketTether.link(loop, made.socket, file, service, Side.CALLER);
     } catch (IOException e) {
       file.close();

@@ -142,7 +142,7 @@ final class ShmListener implements Listener {
         }
         count++;
         acceptFailing = false;
-        Peer caller = new Peer(address() + "#" + ++callers, ShmTransport.SCHEME);
+        Peer caller = new Peer(address() + "#" + ++callers, ShmTransport.SCHEME.name());
         ShmArrival arrival = new ShmArrival(loop, this, socket, caller);
         arrivals.add(arrival);
         arrival.start(acceptor);

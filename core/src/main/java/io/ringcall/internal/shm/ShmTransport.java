@@ -1,5 +1,7 @@
 package io.ringcall.internal.shm;
 
+import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
@@ -9,21 +11,22 @@ import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
 import io.ringcall.internal.select.SelectorDriver;
-import java.util.Set;
+import java.util.List;
 
 /** {@code shm://name}: rings in a file that two processes map, opened over a Unix socket. */
 public final class ShmTransport implements Transport {
-  static final String SCHEME = "shm";
+  static final Scheme SCHEME = new Scheme("shm", ShmOptions.ALL, Trait.NATIVE);
 
   @Override
-  public Set<String> schemes() {
-    return Set.of(SCHEME);
+  public List<Scheme> schemes() {
+    return List.of(SCHEME);
   }
 
   @Override
   public EventLoop acquireLoop(Settings settings, int index) {
     return Loops.acquire(
-        settings.loopSpec(SCHEME, index), (loop, thread) -> new RingDriver(new SelectorDriver()));
+        settings.loopSpec(SCHEME.name(), index),
+        (loop, thread) -> new RingDriver(new SelectorDriver()));
   }
 
   @Override

@@ -46,7 +46,7 @@ final class UdpLink implements Link {
   UdpLink(UdpSocket socket, InetSocketAddress remote, String address) {
     this.socket = socket;
     this.remote = remote;
-    this.peer = new Peer(address, UdpTransport.SCHEME);
+    this.peer = new Peer(address, UdpTransport.SCHEME.name());
     this.outgoing = ByteBuffer.allocate(socket.slotSize()).order(ByteOrder.LITTLE_ENDIAN);
     this.linger = socket.loop().newAlarm(() -> end(null));
   }

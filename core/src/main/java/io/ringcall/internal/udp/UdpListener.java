@@ -3,7 +3,6 @@ package io.ringcall.internal.udp;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Option;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
@@ -107,7 +106,7 @@ final class UdpListener implements Listener, UdpSocket.Owner {
       // A source address may be forged, so a stranger is sent nothing.
       return;
     }
-    UdpLink link = new UdpLink(socket, source, Address.of(Scheme.UDP, source).toString());
+    UdpLink link = new UdpLink(socket, source, Address.of(UdpTransport.SCHEME, source).toString());
     links.put(source, link);
     linkCount++;
     link.open(admission::open);

@@ -2,6 +2,8 @@ package io.ringcall.internal.udp;
 
 import io.ringcall.Dialect;
 import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
@@ -11,17 +13,18 @@ import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
 import io.ringcall.internal.select.SelectorDriver;
-import java.util.Set;
+import java.util.List;
 
 /** {@code udp://host:port}: CUDA-Q's {@code udp} channel, one plain frame to a datagram. */
 public final class UdpTransport implements Transport {
-  static final String SCHEME = "udp";
+  static final Scheme SCHEME =
+      new Scheme("udp", List.of(), Trait.NETWORK, Trait.PLAIN, Trait.UNRELIABLE);
 
   private static final int MAX_DATAGRAM_LENGTH = 65_507;
 
   @Override
-  public Set<String> schemes() {
-    return Set.of(SCHEME);
+  public List<Scheme> schemes() {
+    return List.of(SCHEME);
   }
 
   @Override
@@ -36,7 +39,8 @@ public final class UdpTransport implements Transport {
           "option slot-size cannot be %d on udp://, as a datagram holds at most %d bytes"
               .formatted(settings.slotSize(Dialect.PLAIN), MAX_DATAGRAM_LENGTH));
     }
-    return Loops.acquire(settings.loopSpec(SCHEME, index), (loop, thread) -> new SelectorDriver());
+    return Loops.acquire(
+        settings.loopSpec(SCHEME.name(), index), (loop, thread) -> new SelectorDriver());
   }
 
   @Override

@@ -6,16 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.ringcall.Dialect;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.io.IOException;
-import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,8 +25,8 @@ class OptionsTest {
       delimiter = '|',
       textBlock =
           """
-          localhost:7000                   | roce://, shm://, local://, tcp://, tls://, cpu-roce://, udp://
-          http://localhost:7000            | unknown scheme 'http'; the schemes are roce://
+          localhost:7000                   | cpu-roce://, local://, roce://, shm://, tcp://, tls://, udp://
+          http://localhost:7000            | unknown scheme 'http'; the schemes are cpu-roce://
           udp://localhost                  | takes host:port
           udp://::1:7000                   | an IPv6 host in brackets
           udp://localhost:70000            | port 70000 is outside 0 to 65535
@@ -45,8 +44,10 @@ class OptionsTest {
           local://a?slot-size=32           | minimum is 64
           local://a?dialect=plain          | local:// cannot carry the
           local://a?allow=10.0.0.0/33      | networks such as
-          local://a?local-ip=localhost     | a numeric IP address
-          local://a?dscp=64                | from 0 to 63
+          local://a?dir=                   | some text on one line
+          local://a?dcsp=1                 | unknown option 'dcsp'
+          local://a?tls=true               | does not use TLS
+          roce://localhost:1?tls=true      | add io.ringcall:ringcall-transport-roce
           udp://localhost:1?tls-cert=a.pem | does not use TLS
           tcp://localhost:1                | add io.ringcall:ringcall-transport-netty-tcp
           """)
@@ -71,22 +72,28 @@ class OptionsTest {
   @Test
   void readsValuesAsPeopleTypeThem() {
     Location location =
-        Location.parse(
-            " CPU_ROCE://[::1]:1/, cpu-roce://b:2?timeout=1.5S&max-message=2 MB&idle=SPIN&remote-qp=0x1F&dir=/a+b%26c& ");
+        Transports.locate(
+            " CPU_ROCE://[::1]:1/, cpu-roce://b:2?timeout=1.5S&max-message=2 MB&idle=SPIN&loops=0x1F&loop=/a+b%26c& ");
     Settings settings = Settings.forDevice(location, Options.defaults());
 
     assertThat(location.addresses()).hasToString("[cpu-roce://[::1]:1, cpu-roce://b:2]");
     assertThat(settings.get(Option.TIMEOUT)).isEqualTo(Duration.ofMillis(1500));
     assertThat(settings.get(Option.MAX_MESSAGE)).isEqualTo(2 << 20);
-    assertThat(settings.get(Option.REMOTE_QP)).isEqualTo(31);
-    assertThat(settings.get(Option.DIR)).isEqualTo(Path.of("/a+b&c"));
+    assertThat(settings.get(Option.LOOPS)).isEqualTo(31);
+    assertThat(settings.get(Option.LOOP)).isEqualTo("/a+b&c");
+  }
+
+  @Test
+  void thePlainDialectHasFewerSlots() {
+    Settings settings = Settings.forDevice(Transports.locate("udp://a:1"), Options.defaults());
+
     assertThat(settings.slots(settings.dialect())).isEqualTo(64);
   }
 
   @Test
   void theAddressOverridesTheBuilder() {
     Options options = Options.builder().slots(8).timeout(Duration.ofMillis(250)).build();
-    Settings settings = Settings.forDevice(Location.parse("local://a?slots=2"), options);
+    Settings settings = Settings.forDevice(Transports.locate("local://a?slots=2"), options);
 
     assertThat(settings.slots(Dialect.NATIVE)).isEqualTo(2);
     assertThat(settings.get(Option.TIMEOUT)).isEqualTo(Duration.ofMillis(250));
@@ -106,17 +113,15 @@ class OptionsTest {
   }
 
   @Test
-  void everyOptionIsOnTheBuilderAndInTheManual() throws IOException {
-    String manual = Files.readString(Path.of("../docs/configuration.md"));
-    List<String> methods =
-        Arrays.stream(Options.Builder.class.getMethods())
-            .map(Method::getName)
-            .map(name -> name.toLowerCase(Locale.ROOT))
+  void everyOptionInTheManualIsKnownWithoutItsTransport() throws IOException {
+    List<String> names =
+        Files.readAllLines(Path.of("../docs/configuration.md")).stream()
+            .filter(line -> line.matches("\\| `.*` \\| \\[.*"))
+            .flatMap(line -> Pattern.compile("`([a-z-]+)`").matcher(line).results())
+            .map(name -> name.group(1))
             .toList();
 
-    for (Option<?> option : Option.all()) {
-      assertThat(manual).contains("`" + option + "`");
-      assertThat(methods).anyMatch(name -> name.startsWith(option.name().replace("-", "")));
-    }
+    assertThat(names).contains("dir", "tls-cert", "mtu");
+    assertThat(Transports.catalog().options()).map(Option::name).containsAll(names);
   }
 }

@@ -9,6 +9,7 @@ import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.transport.Transports;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ public final class LinkRig implements AutoCloseable {
   }
 
   public Served listen(String address, Consumer<LinkProbe> onOpen) throws Exception {
-    Location location = Location.parse(address);
+    Location location = Transports.locate(address);
     Settings settings = Settings.forServer(location, Options.defaults());
     List<EventLoop> own = new ArrayList<>();
     for (int i = 0; i < settings.get(Option.LOOPS); i++) {
@@ -65,7 +66,7 @@ public final class LinkRig implements AutoCloseable {
 
   /** Starts to connect, and shows the attempt to {@code onStart} on its loop. */
   public CompletableFuture<LinkProbe> dial(String address, Consumer<Attempt> onStart) {
-    Location location = Location.parse(address);
+    Location location = Transports.locate(address);
     Settings settings = Settings.forDevice(location, Options.defaults());
     EventLoop loop = acquire(settings, 0);
     CompletableFuture<LinkProbe> result = new CompletableFuture<>();

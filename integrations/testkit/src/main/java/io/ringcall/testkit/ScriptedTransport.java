@@ -2,22 +2,26 @@ package io.ringcall.testkit;
 
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Transport;
-import io.ringcall.internal.link.Transports;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.transport.Transports;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
 /** {@code scripted://}: leads each end to the switchboard that its address names. */
 final class ScriptedTransport implements Transport {
+  static final Scheme SCHEME =
+      new Scheme("scripted", List.of(), Trait.NATIVE, Trait.PLAIN, Trait.UNLISTED);
+
   private static final Map<String, Switchboard> OPEN = new ConcurrentHashMap<>();
   private static final AtomicLong OPENED = new AtomicLong();
 
@@ -42,8 +46,8 @@ final class ScriptedTransport implements Transport {
   }
 
   @Override
-  public Set<String> schemes() {
-    return Set.of(Scheme.SCRIPTED.toString());
+  public List<Scheme> schemes() {
+    return List.of(SCHEME);
   }
 
   @Override

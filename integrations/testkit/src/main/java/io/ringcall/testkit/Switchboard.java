@@ -2,7 +2,6 @@ package io.ringcall.testkit;
 
 import io.ringcall.Dialect;
 import io.ringcall.internal.config.Address;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Admission;
@@ -28,7 +27,7 @@ final class Switchboard implements Listener {
   private @Nullable Acceptor acceptor;
 
   Switchboard(String name, LongSupplier clock) {
-    this.address = new Address(Scheme.SCRIPTED, name, Address.NO_PORT);
+    this.address = new Address(ScriptedTransport.SCHEME, name, Address.NO_PORT);
     this.loop = new EventLoop("ringcall-" + name, clock, InlineDriver::new);
   }
 
@@ -96,7 +95,7 @@ final class Switchboard implements Listener {
 
     private void join(Admission admission) {
       Dialect dialect = endpoint.settings().dialect();
-      Peer peer = new Peer(address.toString(), Scheme.SCRIPTED.toString());
+      Peer peer = new Peer(address.toString(), ScriptedTransport.SCHEME.name());
       Pipe pipe = new Pipe(loop, dialect, endpoint.settings().slotSize(dialect), peer);
       pipes.removeIf(Pipe::isClosed);
       pipes.add(pipe);

@@ -44,14 +44,14 @@ final class PemFiles {
 
   /** Reads the files on this thread. Keeps no reference to the settings. */
   PemFiles(Settings settings) {
-    for (Option<Path> option : List.of(Option.TLS_CERT, Option.TLS_KEY, Option.TLS_TRUST)) {
+    for (Option<Path> option : List.of(TlsOptions.CERT, TlsOptions.KEY, TlsOptions.TRUST)) {
       settings.find(option).ifPresent(path -> paths.put(option, path));
     }
-    boolean hasCertificate = paths.containsKey(Option.TLS_CERT);
-    if (hasCertificate != paths.containsKey(Option.TLS_KEY)) {
+    boolean hasCertificate = paths.containsKey(TlsOptions.CERT);
+    if (hasCertificate != paths.containsKey(TlsOptions.KEY)) {
       throw new IllegalArgumentException(
           "options tls-cert and tls-key go together, and %s is missing; both may name one file"
-              .formatted(hasCertificate ? Option.TLS_KEY : Option.TLS_CERT));
+              .formatted(hasCertificate ? TlsOptions.KEY : TlsOptions.CERT));
     }
     if (settings.isServer() && !hasCertificate) {
       throw new IllegalArgumentException(
@@ -101,14 +101,14 @@ final class PemFiles {
   }
 
   private static Keys parse(Map<Option<Path>, PemFile> files) {
-    PemFile chain = files.get(Option.TLS_CERT);
-    PemFile key = files.get(Option.TLS_KEY);
+    PemFile chain = files.get(TlsOptions.CERT);
+    PemFile key = files.get(TlsOptions.KEY);
     try {
       Identity identity = chain == null || key == null ? null : new Identity(chain, key);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(
           identity == null ? new KeyManager[0] : new KeyManager[] {identity},
-          trust(files.get(Option.TLS_TRUST)),
+          trust(files.get(TlsOptions.TRUST)),
           null);
       context.getServerSessionContext().setSessionCacheSize(MAX_CACHED_SESSIONS);
       return new Keys(context, identity == null ? null : identity.certificate());

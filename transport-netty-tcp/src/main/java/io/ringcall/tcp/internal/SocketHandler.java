@@ -13,7 +13,6 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
 import io.ringcall.internal.config.Address;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.wire.NativeFrame;
@@ -76,7 +75,7 @@ final class SocketHandler extends ChannelDuplexHandler {
   }
 
   Address remoteAddress() {
-    return Address.of(settings.usesTls() ? Scheme.TLS : Scheme.TCP, remote);
+    return Address.of(settings.usesTls() ? TcpTransport.TLS : TcpTransport.TCP, remote);
   }
 
   Peer peer() {

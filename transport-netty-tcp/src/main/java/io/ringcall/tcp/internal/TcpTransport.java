@@ -1,6 +1,7 @@
 package io.ringcall.tcp.internal;
 
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
@@ -9,7 +10,7 @@ import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
-import java.util.Set;
+import java.util.List;
 
 /**
  * {@code tcp://} and {@code tls://}. Another transport may open its connections with this one:
@@ -17,6 +18,11 @@ import java.util.Set;
  * NettyDriver#of} finds a driver, and use TLS where the settings do.
  */
 public final class TcpTransport implements Transport {
+  public static final Scheme TCP =
+      new Scheme("tcp", List.of(), Trait.NETWORK, Trait.NATIVE, Trait.PLAIN);
+  public static final Scheme TLS =
+      new Scheme("tls", TlsOptions.ALL, Trait.NETWORK, Trait.NATIVE, Trait.PLAIN, Trait.ALWAYS_TLS);
+
   public TcpTransport() {}
 
   /**
@@ -30,8 +36,8 @@ public final class TcpTransport implements Transport {
   }
 
   @Override
-  public Set<String> schemes() {
-    return Set.of(Scheme.TCP.toString(), Scheme.TLS.toString());
+  public List<Scheme> schemes() {
+    return List.of(TCP, TLS);
   }
 
   @Override

@@ -44,7 +44,7 @@ final class Tls {
       return null;
     }
     if (settings.sslContext().isPresent()) {
-      for (Option<?> file : List.of(Option.TLS_CERT, Option.TLS_KEY, Option.TLS_TRUST)) {
+      for (Option<?> file : List.of(TlsOptions.CERT, TlsOptions.KEY, TlsOptions.TRUST)) {
         if (settings.find(file).isPresent()) {
           throw new IllegalArgumentException(
               "option "
@@ -55,8 +55,8 @@ final class Tls {
       return new Tls(settings, null);
     }
     if (settings.isServer()
-        && settings.get(Option.TLS_CLIENT_AUTH) != ClientAuth.NONE
-        && settings.find(Option.TLS_TRUST).isEmpty()) {
+        && settings.get(TlsOptions.CLIENT_AUTH) != ClientAuth.NONE
+        && settings.find(TlsOptions.TRUST).isEmpty()) {
       throw new IllegalArgumentException(
           "option tls-client-auth needs tls-trust, or a certificate from any public authority would get in");
     }
@@ -85,7 +85,7 @@ final class Tls {
             ? keys.context()
             : Objects.requireNonNull(
                 settings.sslContext().orElseThrow().get(), "the sslContext supplier gave null");
-    String name = settings.find(Option.TLS_NAME).orElse(address.host());
+    String name = settings.find(TlsOptions.NAME).orElse(address.host());
     SSLEngine engine =
         settings.isServer()
             ? context.createSSLEngine()
@@ -102,10 +102,10 @@ final class Tls {
             .toArray(String[]::new));
     if (!settings.isServer()) {
       parameters.setEndpointIdentificationAlgorithm(
-          settings.get(Option.TLS_VERIFY_NAME) ? "HTTPS" : "");
-    } else if (settings.get(Option.TLS_CLIENT_AUTH) == ClientAuth.REQUIRED) {
+          settings.get(TlsOptions.VERIFY_NAME) ? "HTTPS" : "");
+    } else if (settings.get(TlsOptions.CLIENT_AUTH) == ClientAuth.REQUIRED) {
       parameters.setNeedClientAuth(true);
-    } else if (settings.get(Option.TLS_CLIENT_AUTH) == ClientAuth.OPTIONAL) {
+    } else if (settings.get(TlsOptions.CLIENT_AUTH) == ClientAuth.OPTIONAL) {
       parameters.setWantClientAuth(true);
     }
     return parameters;

@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.netty.channel.unix.FileDescriptor;
-import io.ringcall.internal.config.Scheme;
-import io.ringcall.internal.link.Transports;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.transport.Transports;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,9 +21,9 @@ class DriverTest {
 
   @Test
   void bothSchemesAreFound() {
-    assertThat(Transports.of(Scheme.TCP))
+    assertThat(Transports.of(TcpTransport.TCP))
         .isInstanceOf(TcpTransport.class)
-        .isSameAs(Transports.of(Scheme.TLS));
+        .isSameAs(Transports.of(TcpTransport.TLS));
   }
 
   /** A lost wake shows as a test that times out. */

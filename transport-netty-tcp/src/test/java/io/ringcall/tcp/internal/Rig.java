@@ -19,6 +19,7 @@ import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.transport.Transports;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -63,7 +64,7 @@ final class Rig implements AfterEachCallback {
   }
 
   Host listen(String address, Options options) throws IOException {
-    Location location = Location.parse(address);
+    Location location = Transports.locate(address);
     Endpoint endpoint = endpoint(location, Settings.forServer(location, options));
     Host host = new Host(endpoint.settings());
     run(host.loop, () -> transport.listen(host.loop, endpoint, host));
@@ -77,7 +78,7 @@ final class Rig implements AfterEachCallback {
   }
 
   Caller dial(String address, Options options) throws IOException {
-    Location location = Location.parse(address);
+    Location location = Transports.locate(address);
     Endpoint endpoint = endpoint(location, Settings.forDevice(location, options));
     Caller caller = new Caller(loop(endpoint.settings(), 0));
     caller.attempt = call(caller.loop, () -> transport.connect(caller.loop, endpoint, caller));

@@ -3,7 +3,6 @@ package io.ringcall.roce.internal;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.jni.internal.VerbsException;
@@ -30,7 +29,8 @@ final class Failures {
   }
 
   static DeviceCallException cannotListen(Endpoint endpoint, Throwable cause) {
-    String advice = endpoint.settings().scheme() == Scheme.ROCE ? NativeDial.FALLBACK_ADVICE : "";
+    String advice =
+        endpoint.settings().scheme() == RoceTransport.ROCE ? NativeDial.FALLBACK_ADVICE : "";
     return unavailable(Log.describe(cause) + advice, cause);
   }
 

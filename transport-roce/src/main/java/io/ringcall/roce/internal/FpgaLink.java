@@ -1,6 +1,5 @@
 package io.ringcall.roce.internal;
 
-import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
@@ -54,7 +53,7 @@ final class FpgaLink extends PlainLink {
   FpgaLink(EventLoop loop, LocalEnd end, Settings settings, String peerAddress, AtomicLong overruns)
       throws VerbsException {
     super(loop, end, Geometry.of(settings), shape(Geometry.of(settings)), peerAddress);
-    int frameSize = settings.get(Option.FRAME_SIZE);
+    int frameSize = settings.get(RoceOptions.FRAME_SIZE);
     this.replyLength = frameSize == 0 ? geometry.slotSize() : frameSize;
     this.mtu = end.mtu();
     this.overruns = overruns;

@@ -1,8 +1,6 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.internal.config.Address;
-import io.ringcall.internal.config.Option;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
@@ -23,7 +21,7 @@ record FpgaListener(
     implements Listener {
 
   static void start(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
-    InetAddress fpga = endpoint.settings().find(Option.PEER_IP).orElseThrow();
+    InetAddress fpga = endpoint.settings().find(RoceOptions.PEER_IP).orElseThrow();
     loop.post(
         () -> {
           try {
@@ -93,9 +91,10 @@ record FpgaListener(
     }
 
     private void connect(LocalEnd end) throws VerbsException {
-      String peer = Scheme.CPU_ROCE + "://" + fpga.getHostAddress();
+      String peer = RoceTransport.CPU_ROCE + "://" + fpga.getHostAddress();
       FpgaLink link = adopt(new FpgaLink(loop, end, settings, peer, overruns));
-      Route route = end.route(settings, Gid.of(fpga), settings.get(Option.REMOTE_QP), 0, end.mtu());
+      Route route =
+          end.route(settings, Gid.of(fpga), settings.get(RoceOptions.REMOTE_QP), 0, end.mtu());
       connect(link, route, () -> open(link));
     }
 

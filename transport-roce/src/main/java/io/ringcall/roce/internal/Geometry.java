@@ -33,14 +33,14 @@ record Geometry(int slots, int slotSize) {
         (long) slots * slotSize <= MAX_RING_BYTES,
         "options slots=%d and slot-size=%d make a ring larger than the limit of %d bytes"
             .formatted(slots, slotSize, MAX_RING_BYTES));
-    requireIpv4(settings, Option.LOCAL_IP);
-    if (settings.isServer() && settings.find(Option.PEER_IP).isPresent()) {
-      requireIpv4(settings, Option.PEER_IP);
+    requireIpv4(settings, RoceOptions.LOCAL_IP);
+    if (settings.isServer() && settings.find(RoceOptions.PEER_IP).isPresent()) {
+      requireIpv4(settings, RoceOptions.PEER_IP);
       require(
           slotSize % FPGA_ALIGNMENT == 0,
           "option slot-size cannot be %d with peer-ip: an FPGA takes a multiple of %d"
               .formatted(slotSize, FPGA_ALIGNMENT));
-      int frameSize = settings.get(Option.FRAME_SIZE);
+      int frameSize = settings.get(RoceOptions.FRAME_SIZE);
       require(
           frameSize == 0 || (frameSize >= PlainFrame.HEADER_LENGTH && frameSize <= slotSize),
           "option frame-size cannot be %d: it takes 0, or %d to %d (slot-size)"

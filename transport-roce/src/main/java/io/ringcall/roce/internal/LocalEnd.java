@@ -2,7 +2,6 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.Dialect;
 import io.ringcall.internal.config.Option;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.jni.internal.Gid;
@@ -52,7 +51,7 @@ record LocalEnd(Verbs verbs, Port port, GidEntry entry, int mtu) {
     List<Port> ports = usablePorts(verbs.ports(), settings);
     List<LocalEnd> choices = new ArrayList<>();
     for (Port port : ports) {
-      int mtu = Math.min(port.mtu(), settings.find(Option.MTU).orElse(port.mtu()));
+      int mtu = Math.min(port.mtu(), settings.find(RoceOptions.MTU).orElse(port.mtu()));
       port.gids().stream()
           .filter(entry -> suits(entry, settings, peer))
           .forEach(entry -> choices.add(new LocalEnd(verbs, port, entry, mtu)));
@@ -86,8 +85,8 @@ record LocalEnd(Verbs verbs, Port port, GidEntry entry, int mtu) {
       int peerPsn,
       int psn) {
     int trafficClass =
-        settings.get(Option.DSCP) << 2 | (settings.get(Option.ECN) ? ECN_CAPABLE : 0);
-    int serviceLevel = settings.get(Option.SERVICE_LEVEL);
+        settings.get(RoceOptions.DSCP) << 2 | (settings.get(RoceOptions.ECN) ? ECN_CAPABLE : 0);
+    int serviceLevel = settings.get(RoceOptions.SERVICE_LEVEL);
     return new Route(
         entry.index(),
         peerGid,
@@ -104,16 +103,16 @@ record LocalEnd(Verbs verbs, Port port, GidEntry entry, int mtu) {
     List<Port> named =
         all.stream()
             .filter(Port::ethernet)
-            .filter(port -> allows(settings, Option.IB_DEVICE, port.device()))
-            .filter(port -> allows(settings, Option.IB_PORT, port.number()))
+            .filter(port -> allows(settings, RoceOptions.IB_DEVICE, port.device()))
+            .filter(port -> allows(settings, RoceOptions.IB_PORT, port.number()))
             .toList();
     if (named.isEmpty()) {
       throw new VerbsException(
           Problem.NO_DEVICE,
           "there is no RoCE port for ib-device=%s, ib-port=%s; this machine has %s"
               .formatted(
-                  settings.find(Option.IB_DEVICE).orElse("any"),
-                  settings.find(Option.IB_PORT).map(String::valueOf).orElse("any"),
+                  settings.find(RoceOptions.IB_DEVICE).orElse("any"),
+                  settings.find(RoceOptions.IB_PORT).map(String::valueOf).orElse("any"),
                   describe(all)));
     }
     List<Port> active = named.stream().filter(Port::isActive).toList();
@@ -128,15 +127,15 @@ record LocalEnd(Verbs verbs, Port port, GidEntry entry, int mtu) {
   private static boolean suits(GidEntry entry, Settings settings, @Nullable InetAddress peer) {
     Gid gid = entry.gid();
     boolean familySuits =
-        settings.scheme() == Scheme.CPU_ROCE
+        settings.scheme() == RoceTransport.CPU_ROCE
             ? gid.isIpv4()
             : !settings.isServer()
                 || peer == null
                 || gid.isIpv4() == (peer instanceof Inet4Address);
     return entry.roceV2()
         && familySuits
-        && allows(settings, Option.GID_INDEX, entry.index())
-        && allows(settings, Option.LOCAL_IP, gid.ip());
+        && allows(settings, RoceOptions.GID_INDEX, entry.index())
+        && allows(settings, RoceOptions.LOCAL_IP, gid.ip());
   }
 
   private static <T> boolean allows(Settings settings, Option<T> option, T value) {
@@ -192,9 +191,9 @@ record LocalEnd(Verbs verbs, Port port, GidEntry entry, int mtu) {
 
   // With unequal MTUs, a frame of more than one packet vanishes without a word.
   private void checkMtu(Settings settings) throws VerbsException {
-    int assumed = settings.find(Option.MTU).orElse(CUDAQ_MTU);
+    int assumed = settings.find(RoceOptions.MTU).orElse(CUDAQ_MTU);
     int slotSize = settings.slotSize(Dialect.PLAIN);
-    if (settings.scheme() == Scheme.CPU_ROCE && mtu < assumed && mtu < slotSize) {
+    if (settings.scheme() == RoceTransport.CPU_ROCE && mtu < assumed && mtu < slotSize) {
       throw new VerbsException(
           Problem.MTU,
           "%s has an MTU of %d, the peer is taken to use %d, and slots of %d bytes need the two to be equal; raise the interface's MTU, lower slot-size, or set mtu=%d at both ends"
@@ -205,9 +204,9 @@ record LocalEnd(Verbs verbs, Port port, GidEntry entry, int mtu) {
   private static String wanted(Settings settings, @Nullable InetAddress peer) {
     return "local-ip=%s, gid-index=%s%s%s"
         .formatted(
-            settings.find(Option.LOCAL_IP).map(InetAddress::getHostAddress).orElse("any"),
-            settings.find(Option.GID_INDEX).map(String::valueOf).orElse("any"),
-            settings.scheme() == Scheme.CPU_ROCE ? ", IPv4" : "",
+            settings.find(RoceOptions.LOCAL_IP).map(InetAddress::getHostAddress).orElse("any"),
+            settings.find(RoceOptions.GID_INDEX).map(String::valueOf).orElse("any"),
+            settings.scheme() == RoceTransport.CPU_ROCE ? ", IPv4" : "",
             peer == null ? "" : " and the peer " + peer.getHostAddress());
   }
 

@@ -49,7 +49,7 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
   }
 
   static boolean mayFallBack(Settings settings) {
-    return settings.get(Option.FALLBACK).equals("tcp");
+    return settings.get(RoceOptions.FALLBACK).equals("tcp");
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Endpoint;
@@ -102,7 +101,7 @@ abstract class Opening implements Attempt {
     begin("connecting the queue pair");
     // roce:// must keep time for its probe, and for falling back.
     long patienceNanos =
-        settings.scheme() == Scheme.ROCE
+        settings.scheme() == RoceTransport.ROCE
             ? settings.nanos(Option.HANDSHAKE_TIMEOUT) / 4
             : Long.MAX_VALUE;
     adopted.connect(route, patienceNanos, next);

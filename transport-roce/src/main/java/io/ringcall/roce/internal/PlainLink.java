@@ -1,7 +1,6 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.Dialect;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.QueuePair.Shape;
@@ -26,7 +25,7 @@ abstract class PlainLink extends QueueLink {
 
   PlainLink(EventLoop loop, LocalEnd end, Geometry geometry, Shape shape, String peerAddress)
       throws VerbsException {
-    super(loop, end, shape, new Peer(peerAddress, Scheme.CPU_ROCE.toString()));
+    super(loop, end, shape, new Peer(peerAddress, RoceTransport.CPU_ROCE.name()));
     this.geometry = geometry;
     this.bufferBytes = alignUp(geometry.slotSize());
     this.outboundBytes = shape.outboundBytes();

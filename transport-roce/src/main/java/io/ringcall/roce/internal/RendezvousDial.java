@@ -2,7 +2,6 @@ package io.ringcall.roce.internal;
 
 import io.netty.channel.socket.SocketChannel;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Option;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.loop.Alarm;
@@ -95,7 +94,7 @@ final class RendezvousDial extends RoceDial {
         answer.routeFrom(end, settings),
         () -> {
           begin("waiting out first-call-delay, which counts towards handshake-timeout");
-          delay.setAfter(settings.nanos(Option.FIRST_CALL_DELAY));
+          delay.setAfter(settings.nanos(RoceOptions.FIRST_CALL_DELAY));
         });
   }
 

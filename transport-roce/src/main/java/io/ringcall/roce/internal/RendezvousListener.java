@@ -9,7 +9,6 @@ import io.netty.util.concurrent.Future;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Option;
-import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
@@ -183,7 +182,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
       super(admission.loop(), RendezvousListener.this.endpoint);
       this.admission = admission;
       this.caller = caller;
-      this.peerAddress = Address.of(Scheme.CPU_ROCE, remote).toString();
+      this.peerAddress = Address.of(RoceTransport.CPU_ROCE, remote).toString();
       this.request = request;
     }
 

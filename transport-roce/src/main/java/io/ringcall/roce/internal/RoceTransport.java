@@ -1,7 +1,7 @@
 package io.ringcall.roce.internal;
 
-import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
@@ -11,22 +11,33 @@ import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
 import io.ringcall.tcp.internal.TcpTransport;
-import java.util.Set;
+import java.util.List;
 
 /** {@code roce://} and {@code cpu-roce://}. Nothing native is loaded until one of them is used. */
 public final class RoceTransport implements Transport {
+  static final Scheme ROCE =
+      new Scheme("roce", RoceOptions.NATIVE, Trait.NETWORK, Trait.NATIVE, Trait.OPTIONAL_TLS);
+  static final Scheme CPU_ROCE =
+      new Scheme(
+          "cpu-roce",
+          RoceOptions.PLAIN,
+          Trait.NETWORK,
+          Trait.PLAIN,
+          Trait.UNRELIABLE,
+          Trait.RERUNS_AFTER_LOSS);
+
   private static final String FAMILY = "roce";
 
   public RoceTransport() {}
 
   @Override
-  public Set<String> schemes() {
-    return Set.of(Scheme.ROCE.toString(), Scheme.CPU_ROCE.toString());
+  public List<Scheme> schemes() {
+    return List.of(ROCE, CPU_ROCE);
   }
 
   @Override
   public EventLoop acquireLoop(Settings settings, int index) {
-    if (settings.scheme() == Scheme.CPU_ROCE) {
+    if (settings.scheme() == CPU_ROCE) {
       Geometry.of(settings);
     } else {
       TcpTransport.prepare(settings);
@@ -37,7 +48,7 @@ public final class RoceTransport implements Transport {
   @Override
   public Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer) {
     Opening opening =
-        endpoint.settings().scheme() == Scheme.ROCE
+        endpoint.settings().scheme() == ROCE
             ? new NativeDial(loop, endpoint, dialer)
             : new RendezvousDial(loop, endpoint, dialer);
     opening.start();
@@ -46,9 +57,9 @@ public final class RoceTransport implements Transport {
 
   @Override
   public void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
-    if (endpoint.settings().scheme() == Scheme.ROCE) {
+    if (endpoint.settings().scheme() == ROCE) {
       new NativeListener(loop, endpoint, acceptor).start();
-    } else if (endpoint.settings().find(Option.PEER_IP).isPresent()) {
+    } else if (endpoint.settings().find(RoceOptions.PEER_IP).isPresent()) {
       FpgaListener.start(loop, endpoint, acceptor);
     } else {
       RendezvousListener.start(loop, endpoint, acceptor);

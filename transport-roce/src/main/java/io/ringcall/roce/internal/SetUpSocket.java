@@ -8,6 +8,7 @@ import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.tcp.internal.TcpTransport;
 import java.io.EOFException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
@@ -50,7 +51,7 @@ final class SetUpSocket implements LinkHandler {
 
   /** The same peer, with its certificates, once RDMA carries the frames. */
   Peer rdmaPeer() {
-    return peerOver(Scheme.ROCE);
+    return peerOver(RoceTransport.ROCE);
   }
 
   /** A new socket has room for these few bytes unless it has failed, which it will report. */
@@ -77,7 +78,8 @@ final class SetUpSocket implements LinkHandler {
     RoceDriver.of(loop).countFallbackLinks(1);
     heir =
         user.apply(
-            new FallbackLink(socket, peerOver(settings.usesTls() ? Scheme.TLS : Scheme.TCP)));
+            new FallbackLink(
+                socket, peerOver(settings.usesTls() ? TcpTransport.TLS : TcpTransport.TCP)));
   }
 
   @Override

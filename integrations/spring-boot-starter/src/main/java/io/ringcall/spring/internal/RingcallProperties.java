@@ -4,6 +4,7 @@ import io.ringcall.Options;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.spring.internal.PropertyReader.Given;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
   static final String DEVICES = "ringcall.devices";
 
   private static final int DEVICE_NAME_INDEX = 2;
-  private static final Location ANYWHERE = Location.parse("local://anywhere");
+  private static final Location ANYWHERE = Transports.locate("local://anywhere");
 
   /** The variables that Kubernetes gives every pod beside a Service named ringcall-server. */
   private static final Pattern SERVICE_LINK =
@@ -76,7 +77,7 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
   /** Null if it has no address. */
   private static @Nullable End readEnd(PropertyReader reader, String prefix) {
     Options.Builder options = Options.builder();
-    for (Option<?> option : Option.all()) {
+    for (Option<?> option : Transports.catalog().options()) {
       String key = prefix + "." + option.name();
       String text = option == Option.ALLOW ? reader.list(key) : reader.text(key);
       if (text != null) {
@@ -88,7 +89,7 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
     if (address == null) {
       return null;
     }
-    PropertyReader.parse(prefix + ".address", address, Location::parse);
+    PropertyReader.parse(prefix + ".address", address, Transports::locate);
     return new End(prefix, address, options.build(), sslBundle);
   }
 
@@ -166,7 +167,9 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
                       .distinct()
                       .collect(Collectors.joining(" or ")),
                   otherKeys,
-                  Option.all().stream().map(Option::name).collect(Collectors.joining(", "))));
+                  Transports.catalog().options().stream()
+                      .map(Option::name)
+                      .collect(Collectors.joining(", "))));
     }
   }
 }

@@ -4,8 +4,8 @@ import io.ringcall.Codec;
 import io.ringcall.CodecRegistry;
 import io.ringcall.Options;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.spring.internal.RingcallProperties.End;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +50,7 @@ record Wiring(ConfigurableListableBeanFactory beans) {
       return end.options();
     }
     Options.Builder options = Options.builder();
-    if (Location.parse(end.address()).scheme() == Scheme.ROCE) {
+    if (Transports.locate(end.address()).scheme().has(Scheme.Trait.OPTIONAL_TLS)) {
       options.tls(true);
     }
     end.options().asMap().forEach(options::set);

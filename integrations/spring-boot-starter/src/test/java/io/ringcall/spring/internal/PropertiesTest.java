@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.ringcall.internal.config.Option;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.spring.internal.RingcallProperties.Remote;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -164,7 +165,7 @@ class PropertiesTest {
         .map(name -> name.substring("ringcall.server.".length()))
         .containsExactlyInAnyOrderElementsOf(
             optionsBut(DEVICE_ONLY, "address", "enabled", "ssl.bundle"));
-    for (Option<?> option : Option.all()) {
+    for (Option<?> option : Transports.catalog().options()) {
       if (DEVICE_ONLY.contains(option.name())) {
         continue;
       }
@@ -183,7 +184,8 @@ class PropertiesTest {
   }
 
   private static List<String> optionsBut(List<String> otherEnds, String... startersOwn) {
-    return Stream.concat(Option.all().stream().map(Option::name), Stream.of(startersOwn))
+    return Stream.concat(
+            Transports.catalog().options().stream().map(Option::name), Stream.of(startersOwn))
         .filter(name -> !otherEnds.contains(name))
         .toList();
   }

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.ringcall.Options;
 import io.ringcall.internal.config.Address;
-import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.cudaq.Launch;
 import io.ringcall.internal.payload.Signature;
+import io.ringcall.internal.transport.Transports;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +36,12 @@ class TextFuzzTest {
   @MethodSource("addresses")
   @FuzzTest
   void address(byte[] bytes) {
-    unlessRefused(() -> Location.parse(new String(bytes, UTF_8)))
+    unlessRefused(() -> Transports.locate(new String(bytes, UTF_8)))
         .ifPresent(
             location -> {
               for (Address address : location.addresses()) {
-                assertThat(Location.parse(address.toString()).addresses()).containsExactly(address);
+                assertThat(Transports.locate(address.toString()).addresses())
+                    .containsExactly(address);
               }
               unlessRefused(() -> Settings.forServer(location, Options.defaults()))
                   .ifPresent(settings -> assertThat(settings.nanos(Option.TIMEOUT)).isPositive());
@@ -61,7 +62,10 @@ class TextFuzzTest {
         .filter(Launch::startsWithDeviceZero)
         .ifPresent(
             launch ->
-                launch.plan(0).options().forEach((name, value) -> Option.named(name).check(value)));
+                launch
+                    .plan(0)
+                    .options()
+                    .forEach((name, value) -> Transports.catalog().option(name).check(value)));
   }
 
   static Stream<byte[]> signatures() {
@@ -81,7 +85,8 @@ class TextFuzzTest {
             "shm://name?dir=/tmp&idle=spin&grace=PT1S",
             "udp://h:1?allow=10.0.0.0/8,::1&liveness=999999999999999999d",
             "local://?%"),
-        Option.all().stream().flatMap(option -> texts("tls://h:1?" + option + "=1")));
+        Transports.catalog().options().stream()
+            .flatMap(option -> texts("tls://h:1?" + option + "=1")));
   }
 
   static Stream<byte[]> commandLines() {

@@ -148,7 +148,7 @@ public final class MemoryLink implements Link {
 
   @Override
   public Peer peer() {
-    return new Peer("scripted://" + peer.loop.name(), "scripted");
+    return new Peer("memory://" + peer.loop.name(), "memory");
   }
 
   @Override

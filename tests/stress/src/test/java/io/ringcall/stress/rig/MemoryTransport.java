@@ -2,6 +2,7 @@ package io.ringcall.stress.rig;
 
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.config.Scheme.Trait;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Admission;
@@ -13,13 +14,16 @@ import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import java.io.IOException;
-import java.util.Set;
+import java.util.List;
 
 /** Connects the ends of a {@link World}. */
 final class MemoryTransport implements Transport {
+  private static final Scheme SCHEME =
+      new Scheme("memory", List.of(), Trait.NATIVE, Trait.PLAIN, Trait.UNLISTED);
+
   @Override
-  public Set<String> schemes() {
-    return Set.of(Scheme.SCRIPTED.toString());
+  public List<Scheme> schemes() {
+    return List.of(SCHEME);
   }
 
   @Override

@@ -3,8 +3,8 @@ package io.ringcall.stress.rig;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.internal.link.Acceptor;
-import io.ringcall.internal.link.Transports;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.time.Duration;
@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 
 /**
- * Real devices and servers at {@code scripted://} addresses, on two loops that have no thread and a
+ * Real devices and servers at {@code memory://} addresses, on two loops that have no thread and a
  * clock that moves only when told. A frame crosses only when told, too.
  */
 public final class World implements LongSupplier {
@@ -48,11 +48,11 @@ public final class World implements LongSupplier {
   }
 
   public Device.Builder device(String address) {
-    return Device.builder("scripted://" + address).options(options());
+    return Device.builder("memory://" + address).options(options());
   }
 
   public Server.Builder server(String address) {
-    return Server.builder("scripted://" + address).options(options());
+    return Server.builder("memory://" + address).options(options());
   }
 
   public Server bind(Server.Builder builder, Service service) {
