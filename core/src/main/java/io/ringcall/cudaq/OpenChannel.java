@@ -102,7 +102,7 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
         });
     SlotRing ring = new SlotRing(plan.slots(), plan.slotSize());
     LENT.put(name, ring);
-    FlagRing flags = new FlagRing(ring, session.functions());
+    FlagRing flags = new FlagRing(ring.layout, ring.memory(), session.functions());
     flags.setBaseAddress(session.start(ring));
     stops.push(() -> GpuTransport.withdraw(name));
     return Device.at(GpuTransport.offer(name, flags), plan.builder().loop(name).build());

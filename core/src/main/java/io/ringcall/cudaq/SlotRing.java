@@ -1,8 +1,8 @@
 package io.ringcall.cudaq;
 
+import io.ringcall.internal.cudaq.FlagLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Objects;
 
 /**
  * The memory of a {@code gpu-dispatch} channel, which follows CUDA-Q's slot-flag protocol.
@@ -25,19 +25,14 @@ import java.util.Objects;
  * read with acquire ordering and written with release ordering.
  */
 public final class SlotRing {
-  private static final int PAGE = 4096;
-
-  private final int slots;
-  private final int slotSize;
-  private final int flagBytes;
+  final FlagLayout layout;
   private final ByteBuffer memory;
 
   SlotRing(int slots, int slotSize) {
-    this.slots = slots;
-    this.slotSize = slotSize;
-    this.flagBytes = wholePages(slots * Long.BYTES);
-    int bytes = wholePages(2 * (flagBytes + slots * slotSize));
-    this.memory = ByteBuffer.allocateDirect(bytes + PAGE - 1).alignedSlice(PAGE);
+    this.layout = new FlagLayout(slots, slotSize);
+    this.memory =
+        ByteBuffer.allocateDirect(layout.totalLength() + FlagLayout.PAGE - 1)
+            .alignedSlice(FlagLayout.PAGE);
   }
 
   /** A little-endian view of all of it: direct, whole pages, and zero at the start. */
@@ -47,35 +42,31 @@ public final class SlotRing {
 
   /** At least 2. */
   public int slots() {
-    return slots;
+    return layout.slots();
   }
 
   /** A multiple of 256, the frame's header included. */
   public int slotSize() {
-    return slotSize;
+    return layout.slotSize();
   }
 
   /** The offset of a slot's request flag. */
   public int requestFlagOffset(int slot) {
-    return Objects.checkIndex(slot, slots) * Long.BYTES;
+    return layout.requestFlagOffset(slot);
   }
 
   /** The offset of a slot's response flag. */
   public int responseFlagOffset(int slot) {
-    return flagBytes + Objects.checkIndex(slot, slots) * Long.BYTES;
+    return layout.responseFlagOffset(slot);
   }
 
   /** The offset of a slot's request. */
   public int requestOffset(int slot) {
-    return 2 * flagBytes + Objects.checkIndex(slot, slots) * slotSize;
+    return layout.requestOffset(slot);
   }
 
   /** The offset of a slot's response. */
   public int responseOffset(int slot) {
-    return requestOffset(slot) + slots * slotSize;
-  }
-
-  private static int wholePages(int bytes) {
-    return (bytes + PAGE - 1) & -PAGE;
+    return layout.responseOffset(slot);
   }
 }

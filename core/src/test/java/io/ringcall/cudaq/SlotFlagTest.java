@@ -35,7 +35,7 @@ class SlotFlagTest extends Ends {
 
   @BeforeEach
   void open() {
-    FlagRing flags = new FlagRing(ring, Set.of(SAME.name()));
+    FlagRing flags = new FlagRing(ring.layout, ring.memory(), Set.of(SAME.name()));
     flags.setBaseAddress(BASE);
     Options options = Options.builder().slots(2).loop("flags").clock(clock::get).build();
     device = ready(Device.builder(GpuTransport.offer("flags", flags)).options(options));

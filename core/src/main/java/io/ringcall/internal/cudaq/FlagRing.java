@@ -2,7 +2,6 @@ package io.ringcall.internal.cudaq;
 
 import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
-import io.ringcall.cudaq.SlotRing;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -11,7 +10,7 @@ import java.util.Arrays;
 import java.util.Set;
 
 /**
- * The caller's side of a {@link SlotRing}. It outlives each link, because the dispatcher keeps its
+ * The caller's side of a {@code SlotRing}. It outlives each link, because the dispatcher keeps its
  * place when a connection is reset. Owned by the loop, once the session has started.
  */
 public final class FlagRing {
@@ -30,7 +29,7 @@ public final class FlagRing {
   private static final long ERROR_TAG = 0xDEAD;
   private static final int ERROR_TAG_SHIFT = 48;
 
-  final SlotRing layout;
+  final FlagLayout layout;
   final ByteBuffer memory;
 
   private final int[] functionIds;
@@ -39,12 +38,12 @@ public final class FlagRing {
   private int oldest;
   private int inFlight;
 
-  public FlagRing(SlotRing layout, Set<String> functions) {
+  public FlagRing(FlagLayout layout, ByteBuffer memory, Set<String> functions) {
     if (functions.isEmpty()) {
       throw new IllegalArgumentException("its function table is empty, and needs at least one");
     }
     this.layout = layout;
-    this.memory = layout.memory();
+    this.memory = memory;
     this.functionIds =
         functions.stream()
             .mapToInt(name -> DeviceFunction.of(name, Codec.none(), Codec.none()).id())
