@@ -1,6 +1,6 @@
 package io.ringcall;
 
-import io.ringcall.internal.transport.Transports;
+import io.ringcall.internal.OptionCheck;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -345,7 +345,7 @@ public final class Options {
 
     private Builder put(String name, Object value) {
       String text = Objects.requireNonNull(value, name).toString();
-      Transports.catalog().option(name).check(text);
+      OptionCheck.check(name, text);
       values.put(name, text);
       return this;
     }

@@ -1,5 +1,6 @@
 package io.ringcall.internal.transport;
 
+import io.ringcall.internal.OptionCheck;
 import io.ringcall.internal.config.Catalog;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Scheme;
@@ -22,6 +23,7 @@ public final class Transports {
   private static volatile Catalog catalog = new Catalog(List.of());
 
   static {
+    OptionCheck.install((name, value) -> catalog.option(name).check(value));
     // Not through the service loader, so that an uber-jar has them however it was merged.
     register(new LocalTransport());
     register(new ShmTransport());
