@@ -64,7 +64,7 @@ final class BuiltIns {
     byName.put(
         "addThem", new Signature(List.of(Primitive.I32, Primitive.I32), Primitive.I32, false));
     List.of(NOOP, ACCUMULATE, SUM, INCREMENT, ECHO, DELAY, FAIL)
-        .forEach(function -> byName.put(function.name(), Signature.of(function, false)));
+        .forEach(function -> byName.put(function.name(), Signature.of(function)));
     return byName;
   }
 

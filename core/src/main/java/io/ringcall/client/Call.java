@@ -2,7 +2,7 @@ package io.ringcall.client;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceFunction;
-import io.ringcall.internal.payload.Payloads;
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.Status;
 import java.nio.ByteBuffer;
@@ -33,7 +33,7 @@ final class Call<A extends @Nullable Object, R> extends Exchange<A, R> {
 
   @Override
   void onSent() {
-    if (Payloads.isFireAndForget(function)) {
+    if (function.kind() == Kind.FIRE_AND_FORGET) {
       forgotten = complete(null);
     }
   }

@@ -3,6 +3,7 @@ package io.ringcall.client;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.Dialect;
 import io.ringcall.internal.Closing;
 import io.ringcall.internal.HandlerContext;
@@ -16,7 +17,6 @@ import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.internal.payload.Payloads;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -89,7 +89,7 @@ final class Dispatcher {
     if (inherited == HandlerContext.NO_DEADLINE && !inLoop) {
       inherited = HandlerContext.nanosLeft(HandlerContext.ofThread());
     }
-    if (Payloads.isFireAndForget(exchange.function)) {
+    if (exchange.function.kind() == Kind.FIRE_AND_FORGET) {
       // It is meant to outlast the handler that makes it.
       inherited = HandlerContext.NO_DEADLINE;
     }

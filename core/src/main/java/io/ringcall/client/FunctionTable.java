@@ -32,7 +32,7 @@ final class FunctionTable {
     if (offer == null || (offer.checked == function && offer.checkedAsStream == streaming)) {
       return null;
     }
-    Signature ours = Signature.of(function, streaming);
+    Signature ours = Signature.of(streaming ? function.asStream() : function);
     if (!offer.entry.name().equals(function.name()) || !canCall(ours, offer.entry.signature())) {
       return "the signatures differ: the caller has %s%s and the service has %s%s"
           .formatted(function.name(), ours, offer.entry.name(), offer.entry.signature());

@@ -4,6 +4,7 @@ import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.Dialect;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.dialect.Assembly;
@@ -11,7 +12,6 @@ import io.ringcall.internal.dialect.LargeMessage;
 import io.ringcall.internal.dialect.NativeEnd;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.Rejection;
-import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Body;
@@ -116,7 +116,7 @@ final class NativeConnection extends NativeEnd implements Connection {
       extra = stream.openingDemand();
     } else {
       long leftNanos = exchange.deadlineNanos - nowNanos;
-      boolean oneWay = Payloads.isFireAndForget(exchange.function);
+      boolean oneWay = exchange.function.kind() == Kind.FIRE_AND_FORGET;
       flags = RequestTime.flags(leftNanos) | (oneWay ? NativeFrame.FLAG_ONE_WAY : 0);
       extra = RequestTime.pack(nowNanos, leftNanos);
     }

@@ -10,6 +10,7 @@ import io.ringcall.internal.payload.PayloadException;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.Objects;
@@ -73,15 +74,15 @@ final class CallRunner {
 
   void start(Request request, Ticket ticket) {
     tally.countRequest();
-    Handler<?, ?> handler = service.find(request.functionId);
+    Handler<?, ?> handler = service.handlers().find(request.functionId);
     if (handler == null) {
       request.releaseClaim();
       ticket.fail(
           Status.UNKNOWN_FUNCTION,
           "the service has no such function (id 0x%08x)".formatted(request.functionId));
-    } else if (handler.isStream() != request.stream) {
+    } else if (handler.kind().streams() != request.stream) {
       request.releaseClaim();
-      String is = handler.isStream() ? " is a stream, and was not" : " is no stream, and was";
+      String is = handler.kind().streams() ? " is a stream, and was not" : " is no stream, and was";
       ticket.fail(Status.BAD_ARGUMENTS, handler.name() + is + " called as one");
     } else {
       loop.activity().enter(Activity.Kind.HANDLER, handler.name());

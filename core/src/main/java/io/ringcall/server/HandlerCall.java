@@ -1,9 +1,10 @@
 package io.ringcall.server;
 
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
-import io.ringcall.server.Handler.Kind;
+import io.ringcall.internal.service.Handler;
+import io.ringcall.internal.service.Handler.Mode;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -40,7 +41,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     super(ticket, request.deadlineNanos);
     this.runner = runner;
     this.handler = handler;
-    this.oneWay = request.oneWay || Payloads.isFireAndForget(handler.function());
+    this.oneWay = request.oneWay || handler.function().kind() == Kind.FIRE_AND_FORGET;
     this.metadata = request.metadata;
     this.claim = request.claim;
   }
@@ -74,13 +75,13 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
       argument = runner.decode(handler, request, reader, ticket);
     } finally {
       // This kind comes here only with a private copy, over which its view may stay open.
-      if (handler.kind() != Kind.NOW) {
+      if (handler.mode() != Mode.NOW) {
         reader.close();
       }
     }
-    return handler.kind() == Kind.BLOCKING
-        ? runner.resources.blockingPool.run(() -> handler.apply(argument), this)
-        : handler.apply(argument);
+    return handler.mode() == Mode.BLOCKING
+        ? runner.resources.blockingPool.run(() -> handler.apply(argument, Flux.empty()), this)
+        : handler.apply(argument, Flux.empty());
   }
 
   @Override
@@ -129,7 +130,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
 
   @Override
   final boolean isStream() {
-    return handler.isStream();
+    return handler.kind().streams();
   }
 
   @Override

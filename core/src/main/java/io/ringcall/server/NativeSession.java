@@ -107,7 +107,8 @@ final class NativeSession extends NativeEnd implements Session {
     transit.observe(extra, loop.nanoTime());
     slots = new NativeSlot[terms.slots() + terms.maxStreams()];
     begin(terms, asked.livenessMillis());
-    outbox.sendBytes(NativeFrame.WELCOME, 0, 0, 0, new Welcome(terms, service.listing()).toBytes());
+    outbox.sendBytes(
+        NativeFrame.WELCOME, 0, 0, 0, new Welcome(terms, service.handlers().listing()).toBytes());
   }
 
   private void onHelloOverdue() {

@@ -2,16 +2,13 @@ package io.ringcall.server;
 
 import io.ringcall.CodecRegistry;
 import io.ringcall.DeviceFunction;
-import io.ringcall.internal.IdTable;
 import io.ringcall.internal.payload.RemoteInterface;
 import io.ringcall.internal.payload.RemoteMethod;
-import io.ringcall.internal.payload.Signature;
-import io.ringcall.internal.wire.Welcome;
-import io.ringcall.server.Handler.Kind;
+import io.ringcall.internal.service.Handler;
+import io.ringcall.internal.service.Handler.Mode;
+import io.ringcall.internal.service.HandlerTable;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,12 +26,10 @@ import reactor.core.publisher.Mono;
 public final class Service {
   static final Service EMPTY = builder().build();
 
-  private final IdTable<Handler<?, ?>> handlers;
-  private final List<Welcome.Entry> listing;
+  private final HandlerTable handlers;
 
-  private Service(Map<Integer, Handler<?, ?>> byId) {
-    handlers = new IdTable<>(byId);
-    listing = byId.values().stream().map(Service::entryOf).toList();
+  private Service(HandlerTable handlers) {
+    this.handlers = handlers;
   }
 
   /**
@@ -51,17 +46,8 @@ public final class Service {
     return new Builder();
   }
 
-  @Nullable Handler<?, ?> find(int functionId) {
-    return handlers.get(functionId);
-  }
-
-  List<Welcome.Entry> listing() {
-    return listing;
-  }
-
-  private static Welcome.Entry entryOf(Handler<?, ?> handler) {
-    Signature signature = Signature.of(handler.function(), handler.isStream());
-    return new Welcome.Entry(handler.function().id(), handler.name(), signature.toString());
+  HandlerTable handlers() {
+    return handlers;
   }
 
   /** Builds a {@link Service}. */
@@ -88,13 +74,20 @@ public final class Service {
       return this;
     }
 
+    /** Serves the functions of another service too. */
+    public Builder add(Service other) {
+      Objects.requireNonNull(other, "other");
+      parts.add(registry -> other.handlers.all());
+      return this;
+    }
+
     /**
      * Answers at once, on the loop. A view that the argument's codec decoded stays valid until the
      * result has been encoded.
      */
     public <A extends @Nullable Object, R extends @Nullable Object> Builder handleNow(
         DeviceFunction<A, R> function, Function<? super A, ? extends R> handler) {
-      return add(Handler.now(function, Objects.requireNonNull(handler, "handler")));
+      return add(Handler.now(unary(function), Objects.requireNonNull(handler, "handler")));
     }
 
     /**
@@ -104,7 +97,9 @@ public final class Service {
     public <A extends @Nullable Object, R> Builder handle(
         DeviceFunction<A, R> function, Function<? super A, ? extends Mono<? extends R>> handler) {
       Objects.requireNonNull(handler, "handler");
-      return add(new Handler<>(function, Kind.MONO, handler, null));
+      return add(
+          new Handler<A, R>(
+              unary(function), Mode.REACTIVE, (argument, items) -> handler.apply(argument), null));
     }
 
     /**
@@ -116,9 +111,9 @@ public final class Service {
       Objects.requireNonNull(handler, "handler");
       return add(
           new Handler<A, R>(
-              function,
-              Kind.BLOCKING,
-              argument -> Mono.justOrEmpty(handler.apply(argument)),
+              unary(function),
+              Mode.BLOCKING,
+              (argument, items) -> Mono.justOrEmpty(handler.apply(argument)),
               null));
     }
 
@@ -127,7 +122,12 @@ public final class Service {
         DeviceFunction<A, R> function,
         Function<? super A, ? extends Publisher<? extends R>> handler) {
       Objects.requireNonNull(handler, "handler");
-      return add(new Handler<>(function, Kind.STREAM, handler, null));
+      return add(
+          new Handler<A, R>(
+              withoutItems(function).asStream(),
+              Mode.REACTIVE,
+              (argument, items) -> handler.apply(argument),
+              null));
     }
 
     /**
@@ -136,18 +136,8 @@ public final class Service {
      * @throws IllegalArgumentException naming a method that cannot travel, or two with one id
      */
     public Service build() {
-      Map<Integer, Handler<?, ?>> byId = new LinkedHashMap<>();
-      for (Function<CodecRegistry, List<Handler<?, ?>>> part : parts) {
-        for (Handler<?, ?> handler : part.apply(codecs)) {
-          Handler<?, ?> rival = byId.put(handler.function().id(), handler);
-          if (rival != null) {
-            throw new IllegalArgumentException(
-                "the functions %s and %s have one id, 0x%08x; rename one, with @FunctionName or @FunctionPrefix on an interface"
-                    .formatted(rival.name(), handler.name(), handler.function().id()));
-          }
-        }
-      }
-      return new Service(byId);
+      return new Service(
+          new HandlerTable(parts.stream().flatMap(part -> part.apply(codecs).stream()).toList()));
     }
 
     private Builder add(Handler<?, ?> handler) {
@@ -156,10 +146,30 @@ public final class Service {
     }
 
     private static Handler<?, ?> handlerOf(RemoteMethod method, Object target) {
-      boolean blocking = method.isBlocking(target.getClass());
-      Kind kind = method.streaming() ? Kind.STREAM : blocking ? Kind.BLOCKING : Kind.MONO;
+      Mode mode = method.isBlocking(target.getClass()) ? Mode.BLOCKING : Mode.REACTIVE;
       return new Handler<>(
-          method.function(), kind, arguments -> method.invoke(target, arguments), null);
+          method.function(),
+          mode,
+          (arguments, items) -> method.invoke(target, arguments, items),
+          null);
+    }
+
+    private static <A extends @Nullable Object, R extends @Nullable Object>
+        DeviceFunction<A, R> unary(DeviceFunction<A, R> function) {
+      if (function.kind().streamsResults()) {
+        throw new IllegalArgumentException(
+            function + " has many results, so serve it with handleStream");
+      }
+      return withoutItems(function);
+    }
+
+    private static <A extends @Nullable Object, R extends @Nullable Object>
+        DeviceFunction<A, R> withoutItems(DeviceFunction<A, R> function) {
+      if (function.kind().streamsArguments()) {
+        throw new IllegalArgumentException(
+            function + " streams an argument, so its handler must take the items too");
+      }
+      return function;
     }
   }
 }

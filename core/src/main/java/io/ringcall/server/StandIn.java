@@ -7,9 +7,8 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.Body;
-import io.ringcall.internal.wire.Welcome;
-import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -34,8 +33,7 @@ final class StandIn {
             .handleNow(
                 DeviceFunction.of("ringcall.warm-up.echo", Codec.bytes(), Codec.bytes()),
                 bytes -> bytes);
-    for (Welcome.Entry entry : real.listing()) {
-      Handler<?, ?> handler = Objects.requireNonNull(real.find(entry.id()));
+    for (Handler<?, ?> handler : real.handlers().all()) {
       try {
         imitate(handler, builder);
       } catch (RuntimeException e) {
@@ -58,11 +56,13 @@ final class StandIn {
         return;
       }
     }
-    switch (handler.kind()) {
+    if (handler.kind().streams()) {
+      return;
+    }
+    switch (handler.mode()) {
       case NOW -> builder.handleNow(function, ignored -> result);
-      case MONO -> builder.handle(function, ignored -> Mono.justOrEmpty(result));
+      case REACTIVE -> builder.handle(function, ignored -> Mono.justOrEmpty(result));
       case BLOCKING -> builder.handleBlocking(function, ignored -> result);
-      case STREAM -> {}
     }
   }
 

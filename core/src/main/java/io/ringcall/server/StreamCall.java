@@ -2,6 +2,7 @@ package io.ringcall.server;
 
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Status;
 import java.util.Queue;

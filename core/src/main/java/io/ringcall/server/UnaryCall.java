@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.Log;
+import io.ringcall.internal.service.Handler;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 

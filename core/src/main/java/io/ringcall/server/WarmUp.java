@@ -82,7 +82,7 @@ final class WarmUp {
             }
           });
     }
-    int[] functionIds = standIn.listing().stream().mapToInt(Welcome.Entry::id).toArray();
+    int[] functionIds = standIn.handlers().listing().stream().mapToInt(Welcome.Entry::id).toArray();
     return Mono.usingWhen(
         builder.bind(standIn),
         server -> WarmUpCaller.call(server.address(), options, functionIds),

@@ -55,7 +55,7 @@ class WarmUpTest {
 
   @Test
   void theStandInHasEachFunctionThatZerosCanCall() {
-    assertThat(StandIn.of(real).listing())
+    assertThat(StandIn.of(real).handlers().listing())
         .extracting(Welcome.Entry::name)
         .contains("bits", "own", "same")
         .doesNotContain("held", "day");
@@ -64,7 +64,7 @@ class WarmUpTest {
   @Test
   void itRunsTheUsersCodecsAndNoneOfTheirHandlers() {
     Service standIn = StandIn.of(real);
-    int functions = standIn.listing().size();
+    int functions = standIn.handlers().listing().size();
     encodings.set(0);
     Settings settings =
         Settings.forServer(Transports.locate("udp://127.0.0.1:0"), Options.defaults());

@@ -3,12 +3,14 @@ package io.ringcall.internal.payload;
 import io.ringcall.Codec;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.internal.wire.Described;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of an interface method, one after another. */
-final class ArgumentsCodec implements Codec<@Nullable Object[]> {
+final class ArgumentsCodec implements Codec<@Nullable Object[]>, Described {
   private static final Object[] NO_ARGUMENTS = {};
 
   private final String[] places;
@@ -19,8 +21,11 @@ final class ArgumentsCodec implements Codec<@Nullable Object[]> {
     this.layouts = layouts.toArray(Layout[]::new);
   }
 
-  List<Shape> shapes() {
-    return Arrays.stream(layouts).map(layout -> layout.shape).toList();
+  @Override
+  public String layout() {
+    return Arrays.stream(layouts)
+        .map(layout -> layout.shape.toString())
+        .collect(Collectors.joining(", "));
   }
 
   /** With no parameters the array may be null, as a proxy gives it. */

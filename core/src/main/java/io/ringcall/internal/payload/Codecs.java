@@ -29,7 +29,7 @@ public final class Codecs {
 
   @SuppressWarnings("unchecked") // It reads and writes nothing, whatever the type.
   public static <T extends @Nullable Object> Codec<T> none() {
-    return (Codec<T>) NoneCodec.AWAITED;
+    return (Codec<T>) NoneCodec.INSTANCE;
   }
 
   public static <T> Codec<T> of(Class<T> type) {

@@ -10,8 +10,10 @@ import io.ringcall.ResultLength;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -40,8 +42,11 @@ final class MethodBinder {
     if (streaming() && method.isAnnotationPresent(Blocking.class)) {
       throw refusal("@Blocking is only for methods that return Mono");
     }
+    Parameter[] parameters = method.getParameters();
+    int fixed = streamsLast(parameters) ? parameters.length - 1 : parameters.length;
     int lengthIndex = lengthIndex();
-    ArgumentsCodec arguments = arguments(lengthIndex);
+    ArgumentsCodec arguments = arguments(Arrays.copyOf(parameters, fixed), lengthIndex);
+    Codec<Object> items = fixed < parameters.length ? items(parameters[fixed], fixed) : null;
     @SuppressWarnings("unchecked") // Proxies and services handle every result as an Object.
     Codec<@Nullable Object> result = (Codec<@Nullable Object>) result(lengthIndex);
     FunctionName name = method.getAnnotation(FunctionName.class);
@@ -49,8 +54,14 @@ final class MethodBinder {
       DeviceFunction<@Nullable Object[], @Nullable Object> function =
           DeviceFunction.of(
               prefix + (name == null ? method.getName() : name.value()), arguments, result);
-      Signature.of(function, streaming());
-      return new RemoteMethod(declarations, place, function, streaming());
+      if (streaming()) {
+        function = function.asStream();
+      } else if (method.isAnnotationPresent(FireAndForget.class)) {
+        function = function.asFireAndForget();
+      }
+      RemoteMethod remote = new RemoteMethod(declarations, place, function, items);
+      Signature.of(remote.function());
+      return remote;
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(place + ": " + e.getMessage(), e);
     }
@@ -58,6 +69,28 @@ final class MethodBinder {
 
   private boolean streaming() {
     return returned.raw() == Flux.class;
+  }
+
+  private boolean streamsLast(Parameter[] parameters) {
+    return parameters.length > 0 && isPublisher(parameters[parameters.length - 1]);
+  }
+
+  private boolean isPublisher(Parameter parameter) {
+    Class<?> type = owner.resolve(parameter.getParameterizedType()).raw();
+    return type == Flux.class || type == Publisher.class;
+  }
+
+  private Codec<Object> items(Parameter streamed, int index) {
+    if (method.isAnnotationPresent(FireAndForget.class)) {
+      throw refusal("@FireAndForget is not for a method that streams an argument");
+    }
+    String at = placeOf(streamed, index);
+    JavaType item = owner.resolve(streamed.getParameterizedType()).argument(0);
+    return new ValueCodec<>(at, layouts.alone(at, item));
+  }
+
+  private String placeOf(Parameter parameter, int index) {
+    return place + ": parameter " + (parameter.isNamePresent() ? parameter.getName() : index + 1);
   }
 
   /** The index of the {@link ResultLength} parameter, or -1. */
@@ -75,14 +108,15 @@ final class MethodBinder {
     return found;
   }
 
-  private ArgumentsCodec arguments(int lengthIndex) {
+  private ArgumentsCodec arguments(Parameter[] parameters, int lengthIndex) {
     List<String> places = new ArrayList<>();
     List<Layout> chosen = new ArrayList<>();
-    Parameter[] parameters = method.getParameters();
     for (int i = 0; i < parameters.length; i++) {
       Parameter parameter = parameters[i];
-      String at =
-          place + ": parameter " + (parameter.isNamePresent() ? parameter.getName() : i + 1);
+      String at = placeOf(parameter, i);
+      if (isPublisher(parameter)) {
+        throw new IllegalArgumentException(at + ": only the last parameter can be a stream");
+      }
       JavaType type = owner.resolve(parameter.getParameterizedType());
       places.add(at);
       if (i == lengthIndex) {
@@ -109,7 +143,7 @@ final class MethodBinder {
       throw refusal("@ResultLength is only for methods that return a Mono of a primitive array");
     }
     if (isVoid) {
-      return fireAndForget ? NoneCodec.FIRE_AND_FORGET : NoneCodec.AWAITED;
+      return NoneCodec.INSTANCE;
     }
     return new ValueCodec<>(at, layouts.alone(at, type));
   }

@@ -3,14 +3,19 @@ package io.ringcall.internal.payload;
 import io.ringcall.Codec;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.internal.wire.Described;
 import org.jspecify.annotations.Nullable;
 
-/** No value and no bytes. As a result, it also says whether the caller waits for the reply. */
-final class NoneCodec implements Codec<@Nullable Object> {
-  static final NoneCodec AWAITED = new NoneCodec();
-  static final NoneCodec FIRE_AND_FORGET = new NoneCodec();
+/** No value and no bytes. */
+final class NoneCodec implements Codec<@Nullable Object>, Described {
+  static final NoneCodec INSTANCE = new NoneCodec();
 
   private NoneCodec() {}
+
+  @Override
+  public String layout() {
+    return VOID;
+  }
 
   @Override
   public void encode(@Nullable Object value, PayloadWriter writer) {}

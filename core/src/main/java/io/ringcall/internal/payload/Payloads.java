@@ -56,7 +56,21 @@ public final class Payloads {
     return !(function.result() instanceof NoneCodec);
   }
 
-  public static boolean isFireAndForget(DeviceFunction<?, ?> function) {
-    return function.result() == NoneCodec.FIRE_AND_FORGET;
+  @SuppressWarnings("unchecked") // The caller's source has the type that the codec was given for.
+  public static void encodeItem(DeviceFunction<?, ?> function, Object item, SlotWriter writer) {
+    ((Codec<Object>) function.items().orElseThrow()).encode(item, writer);
+  }
+
+  /** Reads one of the items that follow a request. As for a result, none of it may be left over. */
+  public static Object decodeItem(DeviceFunction<?, ?> function, SlotReader reader) {
+    Codec<?> codec = function.items().orElseThrow();
+    Object item = codec.decode(reader);
+    if (item == null) {
+      throw new NullPointerException("the codec returned null");
+    }
+    if (codec instanceof ValueCodec<?> value) {
+      value.checkAllRead(reader);
+    }
+    return item;
   }
 }

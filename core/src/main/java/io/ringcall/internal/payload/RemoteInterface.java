@@ -125,10 +125,7 @@ public final class RemoteInterface {
 
   private static List<Object> contract(RemoteMethod method) {
     DeviceFunction<?, ?> function = method.function();
-    return List.of(
-        function.name(),
-        Signature.of(function, method.streaming()),
-        Payloads.isFireAndForget(function));
+    return List.of(function.name(), function.signature(), function.kind());
   }
 
   private static String describe(Method method) {

@@ -1,13 +1,20 @@
 package io.ringcall.internal.payload;
 
-import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What a function takes and gives, in a form that two ends can exchange and compare. */
-public record Signature(List<Shape> parameters, Shape result, boolean streaming) {
+/**
+ * What a function takes and gives, in a form that two ends can exchange and compare.
+ *
+ * @param items the type of the streamed last parameter, or null if there is none
+ * @param streaming whether there may be many results
+ */
+public record Signature(
+    List<Shape> parameters, @Nullable Shape items, Shape result, boolean streaming) {
   /** The most characters that a signature's text may have. */
   public static final int MAX_LENGTH = 16_384;
 
@@ -17,17 +24,21 @@ public record Signature(List<Shape> parameters, Shape result, boolean streaming)
     parameters = List.copyOf(parameters);
   }
 
+  /** The signature of a function that streams no argument. */
+  public Signature(List<Shape> parameters, Shape result, boolean streaming) {
+    this(parameters, null, result, streaming);
+  }
+
   /** The signature of {@code function}; IllegalArgumentException if it is too long to exchange. */
-  public static Signature of(DeviceFunction<?, ?> function, boolean streaming) {
-    Signature signature =
-        new Signature(parametersOf(function.arguments()), shapeOf(function.result()), streaming);
-    int length = signature.toString().length();
+  public static Signature of(DeviceFunction<?, ?> function) {
+    String text = function.signature();
+    int length = text.length();
     if (length > MAX_LENGTH) {
       throw new IllegalArgumentException(
           "the signature of %s has %d characters, and the limit is %d: register a codec for its largest type"
               .formatted(function.name(), length, MAX_LENGTH));
     }
-    return signature;
+    return parse(text);
   }
 
   /** Reads untrusted text in the form of {@link #toString}; IllegalArgumentException otherwise. */
@@ -42,36 +53,27 @@ public record Signature(List<Shape> parameters, Shape result, boolean streaming)
             || service.parameters.equals(RAW)
             || (parameters.size() == service.parameters.size()
                 && startsAgree(parameters, service.parameters));
-    boolean resultsAgree =
-        result == Shape.Leaf.RAW
-            || service.result == Shape.Leaf.RAW
-            || agree(result, service.result);
-    return streaming == service.streaming && parametersAgree && resultsAgree;
+    boolean itemsAgree =
+        (items == null || service.items == null)
+            ? items == null && service.items == null
+            : agreeOrRaw(items, service.items);
+    return streaming == service.streaming
+        && parametersAgree
+        && itemsAgree
+        && agreeOrRaw(result, service.result);
   }
 
   @Override
   public String toString() {
-    return parameters.stream().map(Shape::toString).collect(Collectors.joining(", ", "(", ") -> "))
+    Stream<String> streamed = Stream.ofNullable(items).map(item -> "stream " + item);
+    return Stream.concat(parameters.stream().map(Shape::toString), streamed)
+            .collect(Collectors.joining(", ", "(", ") -> "))
         + (streaming ? "stream " : "")
         + result;
   }
 
-  private static List<Shape> parametersOf(Codec<?> codec) {
-    if (codec instanceof ArgumentsCodec arguments) {
-      return arguments.shapes();
-    }
-    Shape shape = shapeOf(codec);
-    return shape == Shape.Leaf.VOID ? List.of() : List.of(shape);
-  }
-
-  private static Shape shapeOf(Codec<?> codec) {
-    if (codec instanceof ValueCodec<?> value) {
-      return value.shape();
-    }
-    if (codec instanceof SizedResultCodec sized) {
-      return sized.shape();
-    }
-    return codec instanceof NoneCodec ? Shape.Leaf.VOID : Shape.Leaf.RAW;
+  private static boolean agreeOrRaw(Shape ours, Shape theirs) {
+    return ours == Shape.Leaf.RAW || theirs == Shape.Leaf.RAW || agree(ours, theirs);
   }
 
   private static boolean agree(Shape ours, Shape theirs) {

@@ -30,10 +30,23 @@ final class SignatureParser {
 
   Signature signature() {
     expect("(");
-    List<Shape> parameters =
-        accept("raw)")
-            ? List.of(Shape.Leaf.RAW)
-            : sequence(")", () -> accept("length") ? Shape.Leaf.LENGTH : value(0));
+    List<Shape> parameters = new ArrayList<>();
+    Shape items = null;
+    while (items == null && !text.startsWith(")", position)) {
+      if (!parameters.isEmpty()) {
+        expect(", ");
+      }
+      if (accept("stream ")) {
+        items = accept("raw") ? Shape.Leaf.RAW : value(0);
+      } else if (parameters.contains(Shape.Leaf.RAW)) {
+        throw expected("no other parameter beside raw");
+      } else if (parameters.isEmpty() && accept("raw")) {
+        parameters.add(Shape.Leaf.RAW);
+      } else {
+        parameters.add(accept("length") ? Shape.Leaf.LENGTH : value(0));
+      }
+    }
+    expect(")");
     expect(" -> ");
     boolean streaming = accept("stream ");
     Shape result = result();
@@ -44,7 +57,7 @@ final class SignatureParser {
     if (lengths != (result instanceof Shape.SizedArray ? 1 : 0)) {
       throw expected("one length parameter with a [length] result, or neither");
     }
-    return new Signature(parameters, result, streaming);
+    return new Signature(parameters, items, result, streaming);
   }
 
   private Shape result() {

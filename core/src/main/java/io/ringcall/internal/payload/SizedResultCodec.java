@@ -3,12 +3,13 @@ package io.ringcall.internal.payload;
 import io.ringcall.Codec;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.internal.wire.Described;
 import java.lang.reflect.Array;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** CUDA-Q's output vector: an array with no count, whose length is one of the arguments. */
-final class SizedResultCodec implements Codec<Object> {
+final class SizedResultCodec implements Codec<Object>, Described {
   private final String place;
   private final ArrayLayout layout;
   private final int lengthIndex;
@@ -19,8 +20,9 @@ final class SizedResultCodec implements Codec<Object> {
     this.lengthIndex = lengthIndex;
   }
 
-  Shape shape() {
-    return new Shape.SizedArray(layout.element);
+  @Override
+  public String layout() {
+    return new Shape.SizedArray(layout.element).toString();
   }
 
   long bytes(@Nullable Object arguments) {

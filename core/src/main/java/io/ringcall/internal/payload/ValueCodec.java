@@ -3,9 +3,10 @@ package io.ringcall.internal.payload;
 import io.ringcall.Codec;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.internal.wire.Described;
 
 /** One value in its layout: a method's result, or what {@link Codec#of} gives. */
-final class ValueCodec<T> implements Codec<T> {
+final class ValueCodec<T> implements Codec<T>, Described {
   private final String place;
   private final Layout layout;
 
@@ -14,8 +15,9 @@ final class ValueCodec<T> implements Codec<T> {
     this.layout = layout;
   }
 
-  Shape shape() {
-    return layout.shape;
+  @Override
+  public String layout() {
+    return layout.shape.toString();
   }
 
   @Override

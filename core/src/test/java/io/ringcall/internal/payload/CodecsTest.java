@@ -57,7 +57,7 @@ class CodecsTest {
   @Test
   void aRegisteredCodecAloneIsRaw() {
     var alone = Wire.method(Api.class, "alone", codecs).function();
-    assertThat(Signature.of(alone, false)).hasToString("(raw) -> raw");
+    assertThat(Signature.of(alone)).hasToString("(raw) -> raw");
     assertThat(Wire.encode(alone, "hi")).isEqualTo("6869");
     assertThat(Payloads.decodeResult(alone, null, Wire.reader("6869"))).isEqualTo("hi");
   }
@@ -67,7 +67,7 @@ class CodecsTest {
     var among = Wire.method(Api.class, "among", codecs).function();
     Object[] values = {"hi", new Tagged("a", (byte) 7)};
     String hex = Wire.encode(among, values);
-    assertThat(Signature.of(among, false)).hasToString("(opaque, {opaque, i8}) -> void");
+    assertThat(Signature.of(among)).hasToString("(opaque, {opaque, i8}) -> void");
     assertThat(hex)
         .isEqualToIgnoringWhitespace(
             "0200000000000000 6869 000000000000 0a00000000000000 0100000000000000 61 07");
@@ -87,7 +87,7 @@ class CodecsTest {
     var method = Wire.function(Api.class, "tagged");
     var function = DeviceFunction.of("tagged", Codec.of(Tagged.class), Codec.of(Tagged.class));
     Tagged value = new Tagged("a", (byte) 7);
-    assertThat(Signature.of(function, false)).isEqualTo(Signature.of(method, false));
+    assertThat(Signature.of(function)).isEqualTo(Signature.of(method));
     assertThat(Wire.written(writer -> Payloads.encodeArguments(function, value, writer)))
         .isEqualTo(Wire.encode(method, value));
     assertThat(Codec.of(Void.class)).isSameAs(Codec.none());

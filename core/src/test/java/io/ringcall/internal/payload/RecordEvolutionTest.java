@@ -32,7 +32,7 @@ class RecordEvolutionTest {
 
   @Test
   void anOldReaderSkipsNewComponents() {
-    assertThat(Signature.of(newer, false).canCall(Signature.of(older, false))).isTrue();
+    assertThat(Signature.of(newer).canCall(Signature.of(older))).isTrue();
     assertThat(Wire.decode(older, Wire.encode(newer, Map.of("k", List.of(FULL, BARE)), 9)))
         .containsExactly(Map.of("k", List.of(OLD, OLD)), 9);
     String result = Wire.written(writer -> Payloads.encodeResult(newer, null, FULL, writer));
@@ -41,7 +41,7 @@ class RecordEvolutionTest {
 
   @Test
   void aNewReaderSeesMissingComponentsEmpty() {
-    assertThat(Signature.of(older, false).canCall(Signature.of(newer, false))).isTrue();
+    assertThat(Signature.of(older).canCall(Signature.of(newer))).isTrue();
     assertThat(Wire.decode(newer, Wire.encode(older, Map.of("k", List.of(OLD, OLD)), 9)))
         .containsExactly(Map.of("k", List.of(BARE, BARE)), 9);
   }

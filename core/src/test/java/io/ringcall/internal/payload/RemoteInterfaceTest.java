@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.ringcall.Blocking;
 import io.ringcall.CodecRegistry;
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.FireAndForget;
 import io.ringcall.FunctionName;
 import io.ringcall.FunctionPrefix;
@@ -132,9 +133,7 @@ class RemoteInterfaceTest {
   @Test
   void bindsInheritedAndGenericMethodsOnly() {
     assertThat(RemoteInterface.methods(Users.class, CodecRegistry.empty()))
-        .map(
-            method ->
-                method.function().name() + Signature.of(method.function(), method.streaming()))
+        .map(method -> method.function().name() + Signature.of(method.function()))
         .containsExactly(
             "health.ping() -> void",
             "users.all() -> stream {string}",
@@ -153,9 +152,9 @@ class RemoteInterfaceTest {
 
   @Test
   void tellsKindsOfResultApart() {
-    assertThat(Payloads.isFireAndForget(users("ping").function())).isTrue();
+    assertThat(users("ping").function().kind()).isEqualTo(Kind.FIRE_AND_FORGET);
     assertThat(Payloads.hasResult(users("ping").function())).isFalse();
-    assertThat(Payloads.isFireAndForget(users("save").function())).isFalse();
+    assertThat(users("save").function().kind()).isEqualTo(Kind.UNARY);
     assertThat(Payloads.hasResult(users("find").function())).isTrue();
     assertThat(Wire.encode(users("ping").function(), (Object[]) null)).isEmpty();
   }

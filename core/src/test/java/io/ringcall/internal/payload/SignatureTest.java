@@ -29,14 +29,14 @@ class SignatureTest {
   @Test
   void describesStructureWithNoJavaNames() {
     assertThat(RemoteInterface.methods(Api.class, CodecRegistry.empty()))
-        .map(method -> Signature.of(method.function(), method.streaming()).toString())
+        .map(method -> Signature.of(method.function()).toString())
         .containsExactly(
             "(i64, length) -> bool[length]",
             "() -> void",
             "(string) -> stream {i64, optional<string>}");
-    assertThat(Signature.of(DeviceFunction.of("f", Codec.bytes(), Codec.none()), false))
+    assertThat(Signature.of(DeviceFunction.of("f", Codec.bytes(), Codec.none())))
         .hasToString("(raw) -> void");
-    assertThat(Signature.of(DeviceFunction.of("f", Codec.none(), Codec.of(byte[].class)), false))
+    assertThat(Signature.of(DeviceFunction.of("f", Codec.none(), Codec.of(byte[].class))))
         .hasToString("() -> i8[]");
   }
 
