@@ -62,7 +62,7 @@ public final class DeviceCallException extends RuntimeException {
               + " Ringcall's own: status="
               + status);
     }
-    return answer(status, text);
+    return answer(Reason.HANDLER_FAILED, status, text);
   }
 
   /**
@@ -70,7 +70,7 @@ public final class DeviceCallException extends RuntimeException {
    * caller is told that the call did not run, so refuse before doing any of its work.
    */
   public static DeviceCallException unauthenticated(String text) {
-    return answer(Status.UNAUTHENTICATED, text);
+    return answer(Reason.UNAUTHENTICATED, Status.UNAUTHENTICATED, text);
   }
 
   /**
@@ -78,7 +78,7 @@ public final class DeviceCallException extends RuntimeException {
    * told that the call did not run, so refuse before doing any of its work.
    */
   public static DeviceCallException denied(String text) {
-    return answer(Status.DENIED, text);
+    return answer(Reason.DENIED, Status.DENIED, text);
   }
 
   /**
@@ -86,7 +86,7 @@ public final class DeviceCallException extends RuntimeException {
    * is told that the call did not run, so refuse before doing any of its work.
    */
   public static DeviceCallException overloaded(String text) {
-    return answer(Status.OVERLOADED, text);
+    return answer(Reason.OVERLOADED, Status.OVERLOADED, text);
   }
 
   /**
@@ -94,15 +94,15 @@ public final class DeviceCallException extends RuntimeException {
    * caller is told that the call did not run, so refuse before doing any of its work.
    */
   public static DeviceCallException badArguments(String text) {
-    return answer(Status.BAD_ARGUMENTS, text);
+    return answer(Reason.BAD_ARGUMENTS, Status.BAD_ARGUMENTS, text);
   }
 
-  /** Makes a local failure, with status 0, as a caller would see it. Meant for mocks. */
+  /** Makes a local failure, with status 0. A mock can use it to fail as a device would. */
   public static DeviceCallException of(Reason reason, boolean mayHaveRun, String message) {
     return of(reason, 0, mayHaveRun, message, null);
   }
 
-  /** Makes any failure as a caller would see it. Meant for mocks. */
+  /** Makes any failure as a caller sees it. A mock can use it to fail as a device would. */
   public static DeviceCallException of(
       Reason reason, int status, boolean mayHaveRun, String message, @Nullable Throwable cause) {
     return new DeviceCallException(reason, status, mayHaveRun, message, cause);
@@ -127,8 +127,8 @@ public final class DeviceCallException extends RuntimeException {
   }
 
   // The cause marks it as meant for the caller, which the failure of a nested call is not.
-  private static DeviceCallException answer(int status, String text) {
+  private static DeviceCallException answer(Reason reason, int status, String text) {
     return new DeviceCallException(
-        Status.reason(status), status, Status.mayHaveRun(status), text, new Refusal(status, text));
+        reason, status, Status.mayHaveRun(status), text, new Refusal(status, text));
   }
 }

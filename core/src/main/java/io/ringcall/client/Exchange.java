@@ -3,6 +3,7 @@ package io.ringcall.client;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
+import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.EventLoop;
@@ -146,7 +147,8 @@ abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
 
   final DeviceCallException remoteFailure(Connection from, int status, String text) {
     String problem = (text.isEmpty() ? Status.describe(status) : text) + " (status " + status + ")";
-    return failure(from, Status.reason(status), status, Status.mayHaveRun(status), problem, null);
+    return failure(
+        from, CallFailures.reasonOf(status), status, Status.mayHaveRun(status), problem, null);
   }
 
   final DeviceCallException failure(

@@ -2,12 +2,12 @@ package io.ringcall.client;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.NativeFrame;
-import io.ringcall.internal.wire.Refusal;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -117,7 +117,7 @@ final class Interception<R> {
 
   // A handler that makes this call must not pass the interceptor's refusal on as its own.
   private static DeviceCallException asLocalFailure(DeviceCallException error) {
-    return Refusal.in(error) == null
+    return CallFailures.refusalIn(error) == null
         ? error
         : DeviceCallException.of(
             error.reason(), error.status(), error.mayHaveRun(), Log.describe(error), null);

@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.DeviceCallException;
+import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.loop.Activity;
@@ -254,7 +255,7 @@ final class CallRunner {
 
   /** Only what a handler meant for its caller leaves this process. */
   private static Refusal refusalFor(String what, Throwable error) {
-    Refusal meant = Refusal.in(error);
+    Refusal meant = CallFailures.refusalIn(error);
     if (meant != null) {
       return meant;
     }

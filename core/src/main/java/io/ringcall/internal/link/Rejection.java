@@ -1,6 +1,7 @@
 package io.ringcall.internal.link;
 
 import io.ringcall.DeviceCallException;
+import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Status;
@@ -18,6 +19,6 @@ public final class Rejection {
     int status = NativeFrame.code(buffer, offset);
     return status == Status.OVERLOADED || status == Status.UNAVAILABLE
         ? new IOException(message)
-        : DeviceCallException.of(Status.reason(status), status, false, message, null);
+        : DeviceCallException.of(CallFailures.reasonOf(status), status, false, message, null);
   }
 }

@@ -1,6 +1,5 @@
 package io.ringcall.internal.wire;
 
-import io.ringcall.DeviceCallException.Reason;
 
 /** The status of a reply, in both dialects. Positive values are the handler's own. */
 public final class Status {
@@ -43,22 +42,6 @@ public final class Status {
   public static final int LOST = -17;
 
   private Status() {}
-
-  /** What a caller reports for a failed status. One from a later version is a protocol error. */
-  public static Reason reason(int status) {
-    return switch (status) {
-      case UNKNOWN_FUNCTION -> Reason.UNKNOWN_FUNCTION;
-      case BAD_ARGUMENTS -> Reason.BAD_ARGUMENTS;
-      case HANDLER_FAILED -> Reason.HANDLER_FAILED;
-      case TIMEOUT, EXPIRED -> Reason.TIMEOUT;
-      case OVERLOADED, RESULT_DROPPED -> Reason.OVERLOADED;
-      case UNAVAILABLE, CANCELLED, ABORTED, LOST -> Reason.UNAVAILABLE;
-      case ARGUMENTS_TOO_LARGE, RESULT_TOO_LARGE -> Reason.TOO_LARGE;
-      case UNAUTHENTICATED -> Reason.UNAUTHENTICATED;
-      case DENIED -> Reason.DENIED;
-      default -> status > 0 ? Reason.HANDLER_FAILED : Reason.PROTOCOL;
-    };
-  }
 
   public static boolean mayHaveRun(int status) {
     return switch (status) {

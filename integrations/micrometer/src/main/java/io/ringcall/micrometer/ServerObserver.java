@@ -6,8 +6,8 @@ import io.micrometer.observation.transport.Kind;
 import io.micrometer.observation.transport.ReceiverContext;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.wire.Refusal;
-import io.ringcall.internal.wire.Status;
 import io.ringcall.server.IncomingCall;
 import io.ringcall.server.ServerInterceptor;
 import java.time.Duration;
@@ -43,9 +43,9 @@ record ServerObserver(ObservationRegistry registry) implements ServerInterceptor
 
   /** The reason that the caller will see. */
   private static Reason reasonOf(Throwable error, IncomingCall call) {
-    Refusal refusal = Refusal.in(error);
+    Refusal refusal = CallFailures.refusalIn(error);
     if (refusal != null) {
-      return Status.reason(refusal.status);
+      return CallFailures.reasonOf(refusal.status);
     }
     if (error instanceof DeviceCallException failure
         && failure.reason() == Reason.TIMEOUT
