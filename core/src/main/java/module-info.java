@@ -38,8 +38,11 @@ module io.ringcall {
       io.ringcall.micrometer,
       io.ringcall.spring;
   exports io.ringcall.internal.payload to
+      io.ringcall.roce,
       io.ringcall.testkit,
       io.ringcall.spring;
+  exports io.ringcall.internal.service to
+      io.ringcall.roce;
   exports io.ringcall.internal.transport to
       io.ringcall.roce,
       io.ringcall.testkit,

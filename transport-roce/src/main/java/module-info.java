@@ -10,6 +10,10 @@ module io.ringcall.roce {
   requires io.netty.common;
   requires io.netty.transport;
 
+  // Core invokes the interface of WarmUpService.
+  opens io.ringcall.roce.internal to
+      io.ringcall;
+
   provides io.ringcall.internal.link.Transport with
       io.ringcall.roce.internal.RoceTransport;
 }

@@ -11,11 +11,15 @@ import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Hosts;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.Transport;
+import io.ringcall.internal.service.HandlerTable;
+import io.ringcall.internal.service.WarmingTransport;
 import io.ringcall.internal.transport.Transports;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import reactor.core.publisher.Mono;
 
@@ -137,13 +141,15 @@ public final class Server implements AutoCloseable {
                   "bad address '" + address + "': a server listens at one address; bind each");
             }
             Settings settings = Settings.forServer(location, given);
-            WarmUp warmUp = new WarmUp(settings, chain);
-            Resources resources = new Resources(settings, warmUp.noting(perCaller), chain);
-            return start(location.addresses().get(0), resources, warmUp);
+            Address at = location.addresses().get(0);
+            return Transports.of(at.scheme()) instanceof WarmingTransport warming
+                    && warming.needsWarmUp(settings)
+                ? startWarm(at, settings, perCaller, chain, warming)
+                : start(at, new Resources(settings, perCaller, chain));
           });
     }
 
-    private static Mono<Server> start(Address at, Resources resources, WarmUp warmUp) {
+    private static Mono<Server> start(Address at, Resources resources) {
       Transport transport = Transports.of(at.scheme());
       Mono<Endpoint> endpoint =
           at.scheme().isNetwork()
@@ -152,14 +158,42 @@ public final class Server implements AutoCloseable {
                   .map(ips -> new Endpoint(at, ips.get(0), resources.settings))
               : Mono.just(new Endpoint(at, null, resources.settings));
       return endpoint
-          .flatMap(where -> listen(new Lobby(resources, transport), where, warmUp))
+          .flatMap(
+              where -> {
+                Lobby lobby = new Lobby(resources, transport);
+                return handOver(lobby, lobby.listen(where));
+              })
           .onErrorMap(error -> !(error instanceof IllegalArgumentException), e -> failure(at, e));
     }
 
-    private static Mono<Server> listen(Lobby lobby, Endpoint endpoint, WarmUp warmUp) {
-      // The server that nobody gets is closed again.
+    private static Mono<Server> startWarm(
+        Address at,
+        Settings settings,
+        Function<? super Caller, Service> perCaller,
+        List<ServerInterceptor> chain,
+        WarmingTransport transport) {
+      // The caller's own service is noted, so that the user is not asked for a second one.
+      AtomicReference<HandlerTable> served = new AtomicReference<>(HandlerTable.EMPTY);
+      Function<Caller, Service> noting =
+          caller -> {
+            Service service = perCaller.apply(caller);
+            served.set(service.handlers());
+            return service;
+          };
+      return start(at, new Resources(settings, noting, chain))
+          .flatMap(
+              server -> {
+                Mono<Void> warm =
+                    transport.warmUp(
+                        settings, Objects.requireNonNull(served.get()), !chain.isEmpty());
+                return handOver(server.lobby, warm.thenReturn(server.listener).toFuture());
+              });
+    }
+
+    /** Gives the server once it is ready, or closes it then if the subscriber has cancelled. */
+    private static Mono<Server> handOver(Lobby lobby, CompletableFuture<Listener> ready) {
       AtomicBoolean settled = new AtomicBoolean();
-      Mono<Listener> listening = Mono.fromFuture(warmUp.after(lobby.listen(endpoint)), true);
+      Mono<Listener> listening = Mono.fromFuture(ready, true);
       return listening
           .filter(listener -> settled.compareAndSet(false, true))
           .map(listener -> new Server(lobby, listener))

@@ -7,14 +7,16 @@ import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
-import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
+import io.ringcall.internal.service.HandlerTable;
+import io.ringcall.internal.service.WarmingTransport;
 import io.ringcall.tcp.internal.TcpTransport;
 import java.util.List;
+import reactor.core.publisher.Mono;
 
 /** {@code roce://} and {@code cpu-roce://}. Nothing native is loaded until one of them is used. */
-public final class RoceTransport implements Transport {
+public final class RoceTransport implements WarmingTransport {
   static final Scheme ROCE =
       new Scheme("roce", RoceOptions.NATIVE, Trait.NETWORK, Trait.NATIVE, Trait.OPTIONAL_TLS);
   static final Scheme CPU_ROCE =
@@ -59,10 +61,24 @@ public final class RoceTransport implements Transport {
   public void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
     if (endpoint.settings().scheme() == ROCE) {
       new NativeListener(loop, endpoint, acceptor).start();
-    } else if (endpoint.settings().find(RoceOptions.PEER_IP).isPresent()) {
+    } else if (servesFpga(endpoint.settings())) {
       FpgaListener.start(loop, endpoint, acceptor);
     } else {
       RendezvousListener.start(loop, endpoint, acceptor);
     }
+  }
+
+  @Override
+  public boolean needsWarmUp(Settings settings) {
+    return servesFpga(settings);
+  }
+
+  @Override
+  public Mono<Void> warmUp(Settings settings, HandlerTable handlers, boolean intercepted) {
+    return new FpgaWarmUp(settings, intercepted).run(handlers);
+  }
+
+  private static boolean servesFpga(Settings settings) {
+    return settings.find(RoceOptions.PEER_IP).isPresent();
   }
 }

@@ -1,7 +1,7 @@
-package io.ringcall.server;
+package io.ringcall.roce.internal;
 
 import static io.ringcall.internal.wire.PlainFrame.HEADER_LENGTH;
-import static io.ringcall.server.StandIn.PAYLOAD_LENGTH;
+import static io.ringcall.roce.internal.WarmUpService.PAYLOAD_LENGTH;
 
 import io.ringcall.Options;
 import io.ringcall.internal.config.Location;

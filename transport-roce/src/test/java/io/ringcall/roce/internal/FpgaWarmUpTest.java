@@ -1,4 +1,4 @@
-package io.ringcall.server;
+package io.ringcall.roce.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,15 +12,15 @@ import io.ringcall.contract.Ends;
 import io.ringcall.contract.Logged;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.transport.Transports;
-import io.ringcall.internal.wire.Welcome;
+import io.ringcall.server.Service;
+import io.ringcall.server.Services;
 import java.time.DayOfWeek;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-class WarmUpTest {
+class FpgaWarmUpTest {
   interface Bits {
     Mono<boolean[]> bits(long id, @ResultLength int count);
   }
@@ -54,22 +54,25 @@ class WarmUpTest {
           .build();
 
   @Test
-  void theStandInHasEachFunctionThatZerosCanCall() {
-    assertThat(StandIn.of(real).handlers().listing())
-        .extracting(Welcome.Entry::name)
+  void theImitationHasEachFunctionThatZerosCanCall() {
+    assertThat(WarmUpService.imitating(Services.handlersOf(real)).functions())
+        .extracting(DeviceFunction::name)
         .contains("bits", "own", "same")
         .doesNotContain("held", "day");
   }
 
   @Test
   void itRunsTheUsersCodecsAndNoneOfTheirHandlers() {
-    Service standIn = StandIn.of(real);
-    int functions = standIn.handlers().listing().size();
+    WarmUpService imitation = WarmUpService.imitating(Services.handlersOf(real));
+    int functions = imitation.functions().size();
+    assertThat(Services.handlersOf(imitation.service()).all())
+        .extracting(handler -> handler.function().id())
+        .isEqualTo(imitation.functions().stream().map(DeviceFunction::id).toList());
     encodings.set(0);
     Settings settings =
         Settings.forServer(Transports.locate("udp://127.0.0.1:0"), Options.defaults());
     try (Logged logged = new Logged()) {
-      long calls = new WarmUp(settings, List.of()).rehearse("udp", standIn).block(Ends.PATIENCE);
+      long calls = new FpgaWarmUp(settings, false).rehearse("udp", imitation).block(Ends.PATIENCE);
       assertThat(calls).isPositive();
       assertThat(encodings.longValue()).isBetween(calls / functions, calls / functions + 1);
       assertThat(logged.containing("answering")).isEmpty();
