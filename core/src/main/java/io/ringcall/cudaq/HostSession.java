@@ -1,12 +1,25 @@
 package io.ringcall.cudaq;
 
 import io.ringcall.server.Service;
+import java.util.List;
 
-/** One device's Java handlers, which the channel serves through a ring on a loop of its own. */
+/**
+ * One device's Java handlers and workers, which the channel serves through a ring on a loop of its
+ * own.
+ */
 @FunctionalInterface
 public interface HostSession {
-  /** The function table. Asked for once, before {@link #start}. */
+  /** The Java handlers, if any. Asked for once, before {@link #start}. */
   Service service();
+
+  /**
+   * The workers, whose functions the handlers must not have. Asked for once, after {@link
+   * #service}. The channel runs them as a {@link WorkerPool}, which it starts before {@link #start}
+   * and closes before {@link #stop}.
+   */
+  default List<? extends Worker> workers() {
+    return List.of();
+  }
 
   /** Called once the channel is ready, and before any handler. */
   default void start() {}

@@ -12,11 +12,11 @@ import io.ringcall.internal.cudaq.Plan;
 import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.server.Server;
+import io.ringcall.server.Service;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -29,9 +29,6 @@ import java.util.function.Supplier;
  */
 record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
   private static final AtomicLong SERIALS = new AtomicLong();
-
-  /** Rings that a dispatcher may touch. The collector would free one that nothing refers to. */
-  private static final Map<String, SlotRing> LENT = new ConcurrentHashMap<>();
 
   static OpenChannel open(Plan plan, Iterable<SessionProvider> providers) {
     Channel channel = plan.choice().channel();
@@ -81,11 +78,18 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
     // With no large messages, what exceeds a slot is refused, as in CUDA-Q.
     Options.Builder options = plan.builder().maxMessage(plan.slotSize() - PlainFrame.HEADER_LENGTH);
     Options callers = options.build();
+    Service service = session.service();
+    List<? extends Worker> workers = session.workers();
+    if (!workers.isEmpty()) {
+      WorkerPool pool = WorkerPool.start(workers, callers);
+      stops.push(pool::close);
+      service = Service.builder().add(service).add(pool.service()).build();
+    }
     // Not block(), which refuses a loop's thread. This waits only for the new loop.
     Server server =
         Server.builder("local://" + name)
             .options(options.loop(name).build())
-            .bind(session.service())
+            .bind(service)
             .toFuture()
             .join();
     stops.push(server::close);
@@ -95,13 +99,14 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
 
   private static Device startGpu(Plan plan, GpuSession session, Deque<Runnable> stops) {
     String name = newName(plan);
+    Loan loan = new Loan();
     stops.push(
         () -> {
           session.stop();
-          LENT.remove(name);
+          loan.end();
         });
     SlotRing ring = new SlotRing(plan.slots(), plan.slotSize());
-    LENT.put(name, ring);
+    loan.begin(ring);
     FlagRing flags = new FlagRing(ring.layout, ring.memory(), session.functions());
     flags.setBaseAddress(session.start(ring));
     stops.push(() -> GpuTransport.withdraw(name));

@@ -9,7 +9,8 @@ import java.util.Optional;
  */
 public interface SessionProvider {
   /**
-   * Java handlers, for {@code host-dispatch}, and for {@code shared-memory} with no GPU session.
+   * Java handlers and workers, for {@code host-dispatch}, and for {@code shared-memory} with no GPU
+   * session.
    */
   default Optional<HostSession> hostSession(int deviceId) {
     return Optional.empty();

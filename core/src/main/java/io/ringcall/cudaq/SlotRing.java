@@ -1,8 +1,8 @@
 package io.ringcall.cudaq;
 
 import io.ringcall.internal.cudaq.FlagLayout;
+import io.ringcall.internal.cudaq.Pages;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /**
  * The memory of a {@code gpu-dispatch} channel, which follows CUDA-Q's slot-flag protocol.
@@ -30,14 +30,12 @@ public final class SlotRing {
 
   SlotRing(int slots, int slotSize) {
     this.layout = new FlagLayout(slots, slotSize);
-    this.memory =
-        ByteBuffer.allocateDirect(layout.totalLength() + FlagLayout.PAGE - 1)
-            .alignedSlice(FlagLayout.PAGE);
+    this.memory = Pages.allocate(layout.totalLength());
   }
 
   /** A little-endian view of all of it: direct, whole pages, and zero at the start. */
   public ByteBuffer memory() {
-    return memory.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+    return Pages.view(memory);
   }
 
   /** At least 2. */

@@ -7,6 +7,7 @@ import static io.ringcall.contract.Ends.SAME;
 import static io.ringcall.contract.Ends.basics;
 import static io.ringcall.contract.Ends.expect;
 import static io.ringcall.contract.Ends.expectFailure;
+import static io.ringcall.contract.Ends.intFunction;
 import static io.ringcall.contract.Ends.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -33,6 +34,7 @@ import reactor.core.publisher.Mono;
 
 class DeviceRuntimeTest {
   private final List<String> events = new CopyOnWriteArrayList<>();
+  private List<Worker> workers = List.of();
   private String failingStep = "";
   private WeakReference<SlotRing> lent;
 
@@ -127,6 +129,55 @@ class DeviceRuntimeTest {
         () ->
             Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().contains("cudaq-device")));
+  }
+
+  @Test
+  void aHostSessionMixesHandlersWithWorkers() {
+    PuppetWorker worker =
+        new PuppetWorker("work") {
+          @Override
+          public void stop() {
+            step("stop worker");
+          }
+        };
+    workers = List.of(worker);
+    try (DeviceRuntime runtime = runtime("host-dispatch", host)) {
+      Device device = runtime.device(0);
+      Mono<Integer> work = Mono.fromFuture(device.call(intFunction("work"), 7).toFuture());
+      assertThat(worker.awaitLaunches(1).slot.get().slotSize()).isEqualTo(256);
+      expect(device.call(SAME, 5), 5);
+      worker.echo();
+      expect(work, 7);
+    }
+    assertThat(events).containsExactly("table 0", "start 0", "stop worker", "stop 0");
+  }
+
+  @Test
+  void aStalledWorkerHoldsUpClosingOnlyForTheGrace() {
+    PuppetWorker worker = new PuppetWorker("work");
+    workers = List.of(worker);
+    Launch launch = Launch.parse(List.of("--cudaq-device-call-grace-ms=20"), Map.of());
+    try (Logged logged = new Logged()) {
+      try (DeviceRuntime runtime = new DeviceRuntime(launch, List.of(host))) {
+        runtime.device(0).call(intFunction("work"), 7).subscribe(result -> {}, error -> {});
+        worker.awaitLaunches(1);
+      }
+      logged.await("worker 0 (work) was still running 20ms (grace)");
+    }
+    assertThat(events).endsWith("stop 0");
+    assertThat(worker.stops).hasValue(0);
+    worker.echo();
+    until(() -> worker.stops.get() == 1);
+  }
+
+  @Test
+  void aWorkerCannotHaveAHandlersFunction() {
+    PuppetWorker worker = new PuppetWorker(SAME.name());
+    workers = List.of(worker);
+    assertThatIllegalStateException()
+        .isThrownBy(() -> runtime("host-dispatch", host))
+        .withMessageContaining("same and same have one id");
+    assertThat(worker.stops).hasValue(1);
   }
 
   @Test
@@ -238,6 +289,11 @@ class DeviceRuntimeTest {
                 return Mono.<Integer>never().doOnCancel(() -> step("cancelled"));
               })
           .build();
+    }
+
+    @Override
+    public List<Worker> workers() {
+      return workers;
     }
 
     @Override

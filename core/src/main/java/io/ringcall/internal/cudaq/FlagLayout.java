@@ -4,8 +4,6 @@ import java.util.Objects;
 
 /** The offsets in a slot-flag ring, of which {@code SlotRing} has a diagram. */
 public final class FlagLayout {
-  public static final int PAGE = 4096;
-
   private final int slots;
   private final int slotSize;
   private final int flagBytes;
@@ -13,7 +11,7 @@ public final class FlagLayout {
   public FlagLayout(int slots, int slotSize) {
     this.slots = slots;
     this.slotSize = slotSize;
-    this.flagBytes = wholePages(slots * Long.BYTES);
+    this.flagBytes = Pages.roundUp(slots * Long.BYTES);
   }
 
   public int slots() {
@@ -25,7 +23,7 @@ public final class FlagLayout {
   }
 
   public int totalLength() {
-    return wholePages(2 * (flagBytes + slots * slotSize));
+    return 2 * (flagBytes + slots * slotSize);
   }
 
   public int requestFlagOffset(int slot) {
@@ -42,9 +40,5 @@ public final class FlagLayout {
 
   public int responseOffset(int slot) {
     return requestOffset(slot) + slots * slotSize;
-  }
-
-  private static int wholePages(int bytes) {
-    return (bytes + PAGE - 1) & -PAGE;
   }
 }

@@ -2,10 +2,7 @@ package io.ringcall.internal.cudaq;
 
 import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Set;
 
@@ -21,13 +18,6 @@ public final class FlagRing {
     FAILED,
     DROPPED
   }
-
-  private static final VarHandle FLAGS =
-      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long FREE = 0;
-  private static final long IN_PROGRESS = 0xEEEEEEEEEEEEEEEEL;
-  private static final long ERROR_TAG = 0xDEAD;
-  private static final int ERROR_TAG_SHIFT = 48;
 
   final FlagLayout layout;
   final ByteBuffer memory;
@@ -72,7 +62,7 @@ public final class FlagRing {
   }
 
   void publish() {
-    FLAGS.setRelease(memory, layout.requestFlagOffset(next), baseAddress + nextRequest());
+    SlotFlag.set(memory, layout.requestFlagOffset(next), baseAddress + nextRequest());
     next = after(next);
     inFlight++;
   }
@@ -85,17 +75,17 @@ public final class FlagRing {
     // moved on, seen before the response's flag is read, shows that no response will come.
     boolean movedOn = inFlight > 1 && isTaken(after(oldest));
     long flag = oldestFlag();
-    if (flag == FREE) {
+    if (flag == SlotFlag.FREE) {
       return movedOn ? Outcome.DROPPED : Outcome.PENDING;
     }
-    if (flag == IN_PROGRESS) {
+    if (flag == SlotFlag.IN_PROGRESS) {
       return Outcome.PENDING;
     }
-    return flag >>> ERROR_TAG_SHIFT == ERROR_TAG ? Outcome.FAILED : Outcome.ANSWERED;
+    return SlotFlag.isError(flag) ? Outcome.FAILED : Outcome.ANSWERED;
   }
 
   long oldestFlag() {
-    return (long) FLAGS.getAcquire(memory, layout.responseFlagOffset(oldest));
+    return SlotFlag.get(memory, layout.responseFlagOffset(oldest));
   }
 
   int oldestResponse() {
@@ -103,13 +93,13 @@ public final class FlagRing {
   }
 
   void releaseOldest() {
-    FLAGS.setRelease(memory, layout.responseFlagOffset(oldest), FREE);
+    SlotFlag.set(memory, layout.responseFlagOffset(oldest), SlotFlag.FREE);
     oldest = after(oldest);
     inFlight--;
   }
 
   private boolean isTaken(int slot) {
-    return (long) FLAGS.getAcquire(memory, layout.requestFlagOffset(slot)) == FREE;
+    return SlotFlag.get(memory, layout.requestFlagOffset(slot)) == SlotFlag.FREE;
   }
 
   private int after(int slot) {

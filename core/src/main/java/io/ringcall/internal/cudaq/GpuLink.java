@@ -16,7 +16,7 @@ import java.nio.ByteBuffer;
  * A plain link over a {@link FlagRing}. Every request gets one reply, in order: where the
  * dispatcher gives none, or is not asked, the link makes it. Owned by the loop.
  */
-final class GpuLink implements Link {
+final class GpuLink implements Link, FlagDriver.Watcher {
   private final EventLoop loop;
   private final FlagRing ring;
   private final Peer peer;
@@ -53,11 +53,13 @@ final class GpuLink implements Link {
     handler = dialer.onConnected(this);
   }
 
-  boolean isWaiting() {
+  @Override
+  public boolean isWaiting() {
     return !closed && (sent != answered || wantsRoom);
   }
 
-  int poll() {
+  @Override
+  public int poll() {
     int work = 0;
     for (; !closed && orphans > 0 && ring.oldestOutcome() != FlagRing.Outcome.PENDING; orphans--) {
       ring.releaseOldest();

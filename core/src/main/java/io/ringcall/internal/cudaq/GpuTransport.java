@@ -52,7 +52,7 @@ public final class GpuTransport implements Transport {
           "%s:// is no address of its own: launch with %s=%s"
               .formatted(SCHEME, Launch.CHANNEL_FLAG, SCHEME));
     }
-    return Loops.acquire(settings.loopSpec("gpu", index), (loop, thread) -> new GpuDriver());
+    return Loops.acquire(settings.loopSpec("gpu", index), (loop, thread) -> new FlagDriver());
   }
 
   @Override
@@ -80,7 +80,7 @@ public final class GpuTransport implements Transport {
     }
     GpuLink link = new GpuLink(loop, ring, new Peer(endpoint.address().toString(), SCHEME.name()));
     link.open(dialer);
-    ((GpuDriver) loop.driver()).watch(link);
+    ((FlagDriver) loop.driver()).watch(link);
   }
 
   private static final class Dial implements Attempt {

@@ -38,7 +38,8 @@ public final class Launch {
   private enum Shared {
     SLOTS(2, 16384),
     SLOT_SIZE(256, 1 << 20),
-    TIMEOUT_MS(5000, Values.MAX_DURATION.toMillis());
+    TIMEOUT_MS(5000, Values.MAX_DURATION.toMillis()),
+    GRACE_MS(10_000, Values.MAX_DURATION.toMillis());
 
     final long fallback;
     final long max;
@@ -188,9 +189,14 @@ public final class Launch {
     }
     Map<String, String> options =
         Map.of(
-            Option.SLOTS.name(), Long.toString(slots),
-            Option.SLOT_SIZE.name(), Long.toString(size),
-            Option.TIMEOUT.name(), number(Shared.TIMEOUT_MS, 1) + "ms");
+            Option.SLOTS.name(),
+            Long.toString(slots),
+            Option.SLOT_SIZE.name(),
+            Long.toString(size),
+            Option.TIMEOUT.name(),
+            number(Shared.TIMEOUT_MS, 1) + "ms",
+            Option.GRACE.name(),
+            number(Shared.GRACE_MS, 1) + "ms");
     return new Plan(choice, id, "", options);
   }
 

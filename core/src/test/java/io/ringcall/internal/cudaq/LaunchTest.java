@@ -23,8 +23,10 @@ class LaunchTest {
     Plan plan = launch("app --verbose udp-port=x seed=1 @-other=1").plan(0);
     assertThat(plan.choice().channel()).isEqualTo(Channel.SHARED_MEMORY);
     assertThat(plan.options())
+        .isEqualTo(
+            Map.of("slots", "2", "slot-size", "256", "timeout", "5000ms", "grace", "10000ms"));
+    assertThat(launch("@=udp" + UDP).plan(0).options())
         .isEqualTo(Map.of("slots", "2", "slot-size", "256", "timeout", "5000ms"));
-    assertThat(launch("@=udp" + UDP).plan(0).options()).isEqualTo(plan.options());
   }
 
   @ParameterizedTest

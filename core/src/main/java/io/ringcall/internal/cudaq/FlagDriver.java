@@ -6,24 +6,33 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Polls the one link of its loop. A dispatcher cannot ring a bell, so while a reply is due the loop
- * only naps, for longer each time that it finds none.
+ * Polls the flags of its loop's one watcher. Code outside the JVM cannot ring a bell, so while a
+ * flag is due the loop only naps, for longer each time that it finds none.
  */
-final class GpuDriver implements Driver {
+public final class FlagDriver implements Driver {
+  /** What reads the flags, on the loop. */
+  public interface Watcher {
+    /** Returns how much work it found. */
+    int poll();
+
+    /** Whether a flag may change with nothing to wake the loop. */
+    boolean isWaiting();
+  }
+
   private static final long FIRST_NAP_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
   private static final long MAX_NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
   private final Semaphore wakes = new Semaphore(0);
-  private @Nullable GpuLink link;
+  private @Nullable Watcher watcher;
   private long napNanos = FIRST_NAP_NANOS;
 
-  void watch(GpuLink opened) {
-    link = opened;
+  public void watch(Watcher next) {
+    watcher = next;
   }
 
   @Override
   public int poll() {
-    int work = link == null ? 0 : link.poll();
+    int work = watcher == null ? 0 : watcher.poll();
     if (work > 0) {
       napNanos = FIRST_NAP_NANOS;
     }
@@ -33,7 +42,7 @@ final class GpuDriver implements Driver {
   @Override
   public void await(long timeoutNanos) {
     long nanos = timeoutNanos;
-    if (link != null && link.isWaiting()) {
+    if (watcher != null && watcher.isWaiting()) {
       nanos = Math.min(nanos, napNanos);
       napNanos = Math.min(2 * napNanos, MAX_NAP_NANOS);
     }

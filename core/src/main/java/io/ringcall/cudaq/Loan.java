@@ -1,0 +1,20 @@
+package io.ringcall.cudaq;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Keeps a ring or a slot while code outside the JVM may touch it. The collector would free one that
+ * nothing in the JVM refers to. Thread-safe.
+ */
+final class Loan {
+  private static final Map<Loan, Object> OPEN = new ConcurrentHashMap<>();
+
+  void begin(Object ringOrSlot) {
+    OPEN.put(this, ringOrSlot);
+  }
+
+  void end() {
+    OPEN.remove(this);
+  }
+}

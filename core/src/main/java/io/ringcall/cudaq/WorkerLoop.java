@@ -1,0 +1,183 @@
+package io.ringcall.cudaq;
+
+import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.config.Values;
+import io.ringcall.internal.cudaq.FlagDriver;
+import io.ringcall.internal.loop.Activity;
+import io.ringcall.internal.loop.Alarm;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.Loops;
+import io.ringcall.internal.wire.Status;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import reactor.core.publisher.Mono;
+
+/**
+ * Launches a pool's workers and polls their flags. It has a loop of its own, since many servers'
+ * loops may share the workers, and holds it until the last worker has stopped. Owned by that loop,
+ * unless a method says not.
+ */
+final class WorkerLoop implements FlagDriver.Watcher {
+  private static final AtomicInteger SERIALS = new AtomicInteger();
+  private static final String CLOSED = "its workers have been closed";
+
+  final CompletableFuture<Void> stopped = new CompletableFuture<>();
+
+  private final WorkerSeat[] seats;
+  private final long graceNanos;
+  private final EventLoop loop;
+  private final Alarm graceOver;
+
+  private long calls;
+  private int busy;
+  private int unstopped;
+  private boolean stopping;
+
+  WorkerLoop(List<WorkerSeat> seats, Settings settings) {
+    this.seats = seats.toArray(WorkerSeat[]::new);
+    this.unstopped = seats.size();
+    this.graceNanos = settings.nanos(Option.GRACE);
+    FlagDriver driver = new FlagDriver();
+    this.loop =
+        Loops.acquire(
+            settings.loopSpec("workers" + SERIALS.incrementAndGet(), 0), (made, thread) -> driver);
+    this.graceOver = loop.newAlarm(this::abandonCalls);
+    loop.post(() -> driver.watch(this));
+  }
+
+  /** Any thread. A call that is cancelled while it waits is never launched. */
+  Mono<byte[]> call(WorkerLane lane, byte[] arguments) {
+    return Mono.create(
+        sink -> {
+          WorkerCall call = new WorkerCall(arguments, sink);
+          sink.onCancel(
+              () -> {
+                call.cancelled = true;
+                loop.post(() -> lane.waiting.remove(call));
+              });
+          if (!loop.post(() -> admit(lane, call))) {
+            call.fail(Status.UNAVAILABLE, CLOSED);
+          }
+        });
+  }
+
+  /** Any thread. */
+  void stop() {
+    loop.post(this::beginStopping);
+  }
+
+  @Override
+  public boolean isWaiting() {
+    return busy > 0;
+  }
+
+  @Override
+  public int poll() {
+    int work = 0;
+    for (int i = 0; busy > 0 && i < seats.length; i++) {
+      WorkerSeat seat = seats[i];
+      if (seat.isBusy() && seat.poll()) {
+        work++;
+        if (!seat.isBusy()) {
+          busy--;
+          onIdle(seat);
+        }
+      }
+    }
+    return work;
+  }
+
+  private void admit(WorkerLane lane, WorkerCall call) {
+    if (stopping) {
+      call.fail(Status.UNAVAILABLE, CLOSED);
+    } else if (!call.cancelled) {
+      WorkerSeat idle = lane.firstIdle();
+      if (idle == null) {
+        call.sequence = calls++;
+        lane.waiting.add(call);
+      } else {
+        launch(idle, call);
+      }
+    }
+  }
+
+  private void onIdle(WorkerSeat seat) {
+    if (stopping) {
+      stopOffTheLoop(seat);
+      return;
+    }
+    for (WorkerCall next; !seat.isBusy() && (next = seat.takeOldest()) != null; ) {
+      if (!next.cancelled) {
+        launch(seat, next);
+      }
+    }
+  }
+
+  private void launch(WorkerSeat seat, WorkerCall call) {
+    busy++;
+    loop.activity().enter(Activity.Kind.HANDLER, seat.function);
+    try {
+      seat.launch(call);
+    } finally {
+      loop.activity().exit();
+    }
+  }
+
+  private void beginStopping() {
+    if (stopping) {
+      return;
+    }
+    stopping = true;
+    graceOver.setAfter(graceNanos);
+    for (WorkerSeat seat : seats) {
+      for (WorkerCall call; (call = seat.takeOldest()) != null; ) {
+        call.fail(Status.UNAVAILABLE, CLOSED);
+      }
+      if (!seat.isBusy()) {
+        stopOffTheLoop(seat);
+      }
+    }
+    finishIfAllStopped();
+  }
+
+  // A thread for each, as freeing one worker's memory on a GPU may wait for another that stalls.
+  private void stopOffTheLoop(WorkerSeat seat) {
+    Thread thread =
+        new Thread(
+            () -> {
+              seat.stop();
+              loop.post(this::onStopped);
+            },
+            "ringcall-worker-stop");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void onStopped() {
+    unstopped--;
+    finishIfAllStopped();
+  }
+
+  private void finishIfAllStopped() {
+    if (unstopped == 0) {
+      graceOver.cancel();
+      loop.release();
+      stopped.complete(null);
+    }
+  }
+
+  private void abandonCalls() {
+    for (WorkerSeat seat : seats) {
+      if (seat.isBusy()) {
+        String what =
+            "%s was still running %s (grace) after its pool was closed"
+                .formatted(seat, Values.format(graceNanos));
+        Log.warn(what + "; it keeps its slot, and is stopped when it ends");
+        seat.abandon(what);
+      }
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.ringcall.cudaq;
+
+import static io.ringcall.internal.wire.PlainFrame.HEADER_LENGTH;
+
+import io.ringcall.Codec;
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceFunction;
+import io.ringcall.internal.wire.Refusal;
+import io.ringcall.internal.wire.Status;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the lane for a request to one function, by its first argument. Any thread. */
+final class WorkerRoutes {
+  final DeviceFunction<byte[], byte[]> function;
+
+  private final int slotSize;
+  private final int keyBytes;
+  private final long[] keys;
+  private final WorkerLane[] lanes;
+  private final @Nullable WorkerLane otherKeys;
+
+  private WorkerRoutes(String name, List<WorkerSeat> seats) {
+    this.function = DeviceFunction.of(name, Codec.bytes(), Codec.bytes());
+    this.slotSize = seats.get(0).slot.slotSize();
+    this.keyBytes = keyBytesOf(seats);
+    this.keys =
+        seats.stream().flatMapToLong(seat -> keyOf(seat).stream()).distinct().sorted().toArray();
+    this.lanes =
+        Arrays.stream(keys)
+            .mapToObj(key -> new WorkerLane(takers(seats, OptionalLong.of(key))))
+            .toArray(WorkerLane[]::new);
+    List<WorkerSeat> unkeyed = takers(seats, OptionalLong.empty());
+    this.otherKeys = unkeyed.isEmpty() ? null : new WorkerLane(unkeyed);
+  }
+
+  /** One for each function that the workers have. */
+  static List<WorkerRoutes> of(List<WorkerSeat> seats) {
+    Map<String, List<WorkerSeat>> byFunction = new LinkedHashMap<>();
+    for (WorkerSeat seat : seats) {
+      byFunction.computeIfAbsent(seat.function, name -> new ArrayList<>()).add(seat);
+    }
+    return byFunction.entrySet().stream()
+        .map(entry -> new WorkerRoutes(entry.getKey(), entry.getValue()))
+        .toList();
+  }
+
+  /** Throws what to tell the caller, if no worker could ever take the request. */
+  WorkerLane laneFor(byte[] arguments) {
+    if (arguments.length > slotSize - HEADER_LENGTH) {
+      throw new Refusal(
+          Status.ARGUMENTS_TOO_LARGE,
+          "the arguments take %d bytes, and a worker's slot holds %d (its pool's slot-size, less %d)"
+              .formatted(arguments.length, slotSize - HEADER_LENGTH, HEADER_LENGTH));
+    }
+    boolean hasKey = keys.length > 0 && arguments.length >= keyBytes;
+    int index = hasKey ? Arrays.binarySearch(keys, firstArgument(arguments)) : -1;
+    WorkerLane lane = index < 0 ? otherKeys : lanes[index];
+    if (lane == null) {
+      throw DeviceCallException.badArguments(
+          hasKey
+              ? "no worker of %s has the key %d; the keys are %s"
+                  .formatted(function, firstArgument(arguments), Arrays.toString(keys))
+              : "the arguments take %d bytes, and the workers of %s are chosen by the first %d"
+                  .formatted(arguments.length, function, keyBytes));
+    }
+    return lane;
+  }
+
+  private long firstArgument(byte[] arguments) {
+    long value = 0;
+    for (int i = keyBytes - 1; i >= 0; i--) {
+      value = (value << Byte.SIZE) | Byte.toUnsignedLong(arguments[i]);
+    }
+    return signed(value);
+  }
+
+  /** A key may be given with or without a sign, as C has both. */
+  private OptionalLong keyOf(WorkerSeat seat) {
+    OptionalLong given = seat.worker.key();
+    if (given.isEmpty()) {
+      return given;
+    }
+    long key = given.getAsLong();
+    if (signed(key) != key && key >>> (Byte.SIZE * keyBytes) != 0) {
+      throw new IllegalArgumentException(
+          "the key of %s is %d, which does not fit its keyBytes, %d"
+              .formatted(seat, key, keyBytes));
+    }
+    return OptionalLong.of(signed(key));
+  }
+
+  private long signed(long key) {
+    int spareBits = Long.SIZE - Byte.SIZE * keyBytes;
+    return (key << spareBits) >> spareBits;
+  }
+
+  private List<WorkerSeat> takers(List<WorkerSeat> seats, OptionalLong key) {
+    return seats.stream().filter(seat -> keyOf(seat).isEmpty() || keyOf(seat).equals(key)).toList();
+  }
+
+  private static int keyBytesOf(List<WorkerSeat> seats) {
+    List<Integer> sizes =
+        seats.stream()
+            .filter(seat -> seat.worker.key().isPresent())
+            .map(seat -> seat.worker.keyBytes())
+            .distinct()
+            .toList();
+    if (sizes.size() > 1 || !List.of(1, 2, 4, 8).containsAll(sizes)) {
+      throw new IllegalArgumentException(
+          "the workers of %s have the keyBytes %s, and must agree on one of 1, 2, 4 and 8"
+              .formatted(seats.get(0).function, sizes));
+    }
+    return sizes.isEmpty() ? Long.BYTES : sizes.get(0);
+  }
+}
