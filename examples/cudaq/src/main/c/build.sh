@@ -1,30 +1,35 @@
 #!/bin/sh
-# Builds dispatcher.c as a host thread and as a CUDA kernel, each where its compiler exists.
+# Builds dispatcher.c and workers.c for host threads and for CUDA, each where its compiler exists.
 #
 #   build.sh JAVA_HOME OUTPUT_FOLDER
 set -eu
 
 include=$1/include output=$2
-source=$(dirname "$0")/dispatcher.c
+sources=$(dirname "$0")
 cc=${CC:-cc} nvcc=${NVCC:-nvcc}
 
 if ! command -v "$cc" >/dev/null || [ ! -f "$include/jni.h" ]; then
-  echo "Building without the example dispatcher: it needs a C compiler and $include/jni.h." >&2
+  echo "Building without the example dispatcher and workers: they need a C compiler and $include/jni.h." >&2
   exit 0
 fi
 mkdir -p "$output"
-"$cc" -std=gnu11 -O2 -Wall -Wextra -Werror -shared -fPIC -pthread \
-  -I"$include" -I"$include/linux" -o "$output/libdispatcher-host.so" "$source"
+for name in dispatcher workers; do
+  "$cc" -std=gnu11 -O2 -Wall -Wextra -Werror -shared -fPIC -pthread \
+    -I"$include" -I"$include/linux" -o "$output/lib$name-host.so" "$sources/$name.c"
+done
 
-kernel=$output/libdispatcher-cuda.so
 command -v "$nvcc" >/dev/null || exit 0
-[ ! -f "$kernel" ] || [ -n "$(find "$source" "$0" -newer "$kernel")" ] || exit 0
-if ! "$nvcc" -x cu -O2 -shared -Werror all-warnings -Xcompiler -fPIC,-Wall,-Wextra,-Werror \
-  -I"$include" -I"$include/linux" -o "$kernel" "$source"; then
-  # The fault is ours only if nvcc can build something else.
-  if "$nvcc" -x cu -shared -Xcompiler -fPIC -o "$kernel" /dev/null 2>/dev/null; then
-    rm -f "$kernel"
-    exit 1
+for name in dispatcher workers; do
+  library=$output/lib$name-cuda.so
+  [ ! -f "$library" ] || [ -n "$(find "$sources" -type f -newer "$library")" ] || continue
+  if ! "$nvcc" -x cu -O2 -shared -Werror all-warnings -Xcompiler -fPIC,-Wall,-Wextra,-Werror \
+    -I"$include" -I"$include/linux" -o "$library" "$sources/$name.c"; then
+    # The fault is ours only if nvcc can build something else.
+    if "$nvcc" -x cu -shared -Xcompiler -fPIC -o "$library" /dev/null 2>/dev/null; then
+      rm -f "$library"
+      exit 1
+    fi
+    echo "Building without the CUDA kernel and graphs: $nvcc does not work here." >&2
+    exit 0
   fi
-  echo "Building without the CUDA kernel: $nvcc does not work here." >&2
-fi
+done

@@ -1,29 +1,18 @@
 /*
  * A dispatcher for a gpu-dispatch ring (see io.ringcall.cudaq.SlotRing). nvcc builds its loop as a
- * resident kernel, and a C compiler as a thread. Both processors are little-endian, as the wire is.
+ * resident kernel, and a C compiler as a thread.
  */
-#include <jni.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#define REQUEST_MAGIC 0x43555152u
-#define RESPONSE_MAGIC 0x43555153u
-#define SHORT_ARGUMENTS 1
+#include "device.h"
 
 /* The FNV-1a hashes of the names. */
 #define ADD_THEM 0x5a6c901eu
 #define NOOP 0xa6ab766du
 #define ACCUMULATE 0x585e0593u
 #define SUM 0xdd4e3aa8u
+#define DECODE 0xb345874fu
 
-/* Volatile, since the other processor writes a slot anew on every lap. */
-typedef volatile struct {
-    uint32_t magic, code, length, id;
-    uint64_t timestamp;
-    uint64_t payload;
-} frame;
+/* Ringcall's status for arguments that a service cannot take. */
+#define BAD_ARGUMENTS ((uint32_t)-3)
 
 /* Pointers as the dispatcher sees them. */
 typedef struct {
@@ -33,53 +22,27 @@ typedef struct {
 } ring;
 
 #ifdef __CUDACC__
-#include <cuda_runtime.h>
-#define DISPATCHER static __device__
-#define EXPORTED extern "C" JNIEXPORT
-
-DISPATCHER uint64_t load_acquire(volatile uint64_t *flag) {
-    uint64_t value = *flag;
-    __threadfence_system();
-    return value;
-}
-
-DISPATCHER void store_release(volatile uint64_t *flag, uint64_t value) {
-    __threadfence_system();
-    *flag = value;
-}
-
-DISPATCHER void idle(uint64_t) {}
+DEVICE void idle(uint64_t) {}
 #else
-#include <pthread.h>
 #include <time.h>
-#define DISPATCHER static
-#define EXPORTED JNIEXPORT
-
-DISPATCHER uint64_t load_acquire(volatile uint64_t *flag) {
-    return __atomic_load_n(flag, __ATOMIC_ACQUIRE);
-}
-
-DISPATCHER void store_release(volatile uint64_t *flag, uint64_t value) {
-    __atomic_store_n(flag, value, __ATOMIC_RELEASE);
-}
 
 /* A kernel has its processor to itself, and a thread does not. */
-DISPATCHER void idle(uint64_t empty_polls) {
+DEVICE void idle(uint64_t empty_polls) {
     static const struct timespec nap = {0, 50000};
     if (empty_polls > 10000) nanosleep(&nap, NULL);
 }
 #endif
 
 /* Returns 0 for a request that is dropped, as CUDA-Q's dispatchers drop an unknown function. */
-DISPATCHER int answer(frame *request, frame *response, uint64_t *total) {
-    uint64_t argument = request->payload;
+DEVICE int answer(frame *request, frame *response, uint64_t *total) {
+    uint64_t argument = request->payload[0];
     int has_argument = request->length >= sizeof argument;
     uint32_t status = 0, length = 0;
 
     if (request->magic != REQUEST_MAGIC) return 0;
     switch (request->code) {
     case ADD_THEM:
-        response->payload = (uint32_t)argument + (uint32_t)(argument >> 32);
+        response->payload[0] = (uint32_t)argument + (uint32_t)(argument >> 32);
         if (has_argument) length = sizeof(uint32_t);
         else status = SHORT_ARGUMENTS;
         break;
@@ -88,23 +51,25 @@ DISPATCHER int answer(frame *request, frame *response, uint64_t *total) {
         else status = SHORT_ARGUMENTS;
         break;
     case SUM:
-        response->payload = *total;
+        response->payload[0] = *total;
         length = sizeof *total;
+        break;
+    case DECODE:
+        response->payload[0] = likeliest_flips(request->payload[1], argument ? 7 : 3);
+        if (request->length < sizeof request->payload) status = SHORT_ARGUMENTS;
+        else if (argument > 1) status = BAD_ARGUMENTS;
+        else length = sizeof(uint64_t);
         break;
     case NOOP:
         break;
     default:
         return 0;
     }
-    response->magic = RESPONSE_MAGIC;
-    response->code = status;
-    response->length = length;
-    response->id = request->id;
-    response->timestamp = request->timestamp;
+    put_header(response, request, status, length);
     return 1;
 }
 
-DISPATCHER void dispatch(ring r) {
+DEVICE void dispatch(ring r) {
     uint64_t total = 0, empty_polls = 0;
     uint32_t slot = 0;
 
@@ -140,12 +105,6 @@ typedef struct {
 } session;
 
 #ifdef __CUDACC__
-#define TRY(call)                                                   \
-    do {                                                            \
-        cudaError_t error = (call);                                 \
-        if (error != cudaSuccess) return cudaGetErrorString(error); \
-    } while (0)
-
 static __global__ void kernel(ring r) { dispatch(r); }
 
 static const char *map(session *s, void *memory, size_t bytes) {
@@ -199,24 +158,12 @@ static const char *join_and_unmap(session *s) {
 }
 #endif
 
-#ifdef __cplusplus
-#define JNI(function, ...) env->function(__VA_ARGS__)
-#else
-#define JNI(function, ...) (*env)->function(env, __VA_ARGS__)
-#endif
 #define NATIVE(name) JNICALL Java_io_ringcall_examples_cudaq_NativeDispatcher_##name
-
-static void fail(JNIEnv *env, const char *step, const char *why) {
-    char message[256];
-    snprintf(message, sizeof message, "cannot %s the dispatcher: %s", step, why);
-    jclass type = JNI(FindClass, "java/lang/IllegalStateException");
-    if (type) JNI(ThrowNew, type, message);
-}
 
 EXPORTED jlong NATIVE(create)(JNIEnv *env, jclass type) {
     (void)type;
     void *s = calloc(1, sizeof(session));
-    if (!s) fail(env, "create", "out of memory");
+    if (!s) fail(env, "create the dispatcher", "out of memory");
     return (jlong)(uintptr_t)s;
 }
 
@@ -234,7 +181,7 @@ EXPORTED jlong NATIVE(launch)(JNIEnv *env, jclass type, jlong handle, jobject me
         s->r.slot_size = (uint32_t)slot_size;
         why = launch(s);
     }
-    if (why) fail(env, "launch", why);
+    if (why) fail(env, "launch the dispatcher", why);
     return (jlong)(uintptr_t)s->base;
 }
 
@@ -243,6 +190,6 @@ EXPORTED void NATIVE(destroy)(JNIEnv *env, jclass type, jlong handle) {
     session *s = (session *)(uintptr_t)handle;
     if (s->stop) __atomic_store_n(s->stop, 1, __ATOMIC_RELEASE);
     const char *why = join_and_unmap(s);
-    if (why) fail(env, "stop", why);
+    if (why) fail(env, "stop the dispatcher", why);
     else free(s);
 }

@@ -2,35 +2,28 @@ package io.ringcall.examples.cudaq;
 
 import io.ringcall.cudaq.GpuSession;
 import io.ringcall.cudaq.SlotRing;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Set;
 
 /** Runs dispatcher.c: as a thread, or with {@code -Ddispatcher=cuda} as a resident kernel. */
 final class NativeDispatcher implements GpuSession {
-  private static final String LIBRARY =
-      "libdispatcher-" + System.getProperty("dispatcher", "host") + ".so";
-
-  private static boolean loaded;
+  private static final NativeLibrary LIBRARY =
+      new NativeLibrary("dispatcher", System.getProperty("dispatcher", "host"));
 
   private long handle;
 
   static boolean wasBuilt() {
-    return NativeDispatcher.class.getResource(LIBRARY) != null;
+    return LIBRARY.wasBuilt();
   }
 
   @Override
   public Set<String> functions() {
-    return Set.of("addThem", "noop", "accumulate", "sum");
+    return Set.of("addThem", "noop", "accumulate", "sum", "decode");
   }
 
   @Override
   public long start(SlotRing ring) {
-    load();
+    LIBRARY.load();
     handle = create();
     return launch(
         handle,
@@ -46,25 +39,6 @@ final class NativeDispatcher implements GpuSession {
   public void stop() {
     if (handle != 0) {
       destroy(handle);
-    }
-  }
-
-  @SuppressWarnings("restricted") // The manifest enables native access.
-  private static synchronized void load() {
-    if (loaded) {
-      return;
-    }
-    try (InputStream library = NativeDispatcher.class.getResourceAsStream(LIBRARY)) {
-      Path file = Files.createTempFile("dispatcher", ".so");
-      try {
-        Files.write(file, library.readAllBytes());
-        System.load(file.toString());
-        loaded = true;
-      } finally {
-        Files.delete(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("cannot unpack " + LIBRARY + " into java.io.tmpdir", e);
     }
   }
 

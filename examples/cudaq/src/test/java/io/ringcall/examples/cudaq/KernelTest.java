@@ -1,7 +1,6 @@
 package io.ringcall.examples.cudaq;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.ringcall.Codec;
@@ -10,12 +9,9 @@ import io.ringcall.DeviceFunction;
 import io.ringcall.client.Device;
 import io.ringcall.cudaq.DeviceRuntime;
 import io.ringcall.server.Server;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Flux;
@@ -66,30 +62,10 @@ class KernelTest {
   }
 
   @Test
-  void gpuDispatchOnAResidentKernel(@TempDir Path dir) throws Exception {
+  void gpuDispatchOnAResidentKernel() throws Exception {
     assumeTrue(Kernel.class.getResource("libdispatcher-cuda.so") != null, "there is no nvcc");
-    Path log = dir.resolve("output");
-    Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                "-Ddispatcher=cuda",
-                Kernel.class.getName(),
-                "--cudaq-device-call=gpu-dispatch",
-                PATIENT)
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    try {
-      process.waitFor();
-    } finally {
-      process.destroyForcibly();
-    }
-    String output = Files.readString(log);
-    assumeFalse(
-        output.matches("(?s).*cannot launch the dispatcher: (no CUDA-capable|CUDA driver).*"),
-        "there is no GPU");
+    String output =
+        Program.run("-Ddispatcher=cuda", Kernel.class, "--cudaq-device-call=gpu-dispatch");
     assertThat(output).contains(RESULTS + "gpu-dispatch");
   }
 
