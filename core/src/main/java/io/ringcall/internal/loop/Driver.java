@@ -1,5 +1,7 @@
 package io.ringcall.internal.loop;
 
+import java.util.function.BooleanSupplier;
+
 /** A transport's part of an event loop. All but {@link #wake} is called on the loop's thread. */
 public interface Driver {
   /** Delivers a bounded amount of what has arrived, without blocking, and returns how much. */
@@ -20,7 +22,8 @@ public interface Driver {
 
   /**
    * Blocks until {@link #poll} may have work, {@link #wake} is called, or the time is up. It may
-   * return early. It delivers no frames: the loop counts this time as idle.
+   * return early. It delivers no frames: the loop counts this time as idle. A driver that is the
+   * loop's {@link #host} may return at once, and do the waiting before the next step.
    *
    * @param timeoutNanos always positive
    */
@@ -35,8 +38,13 @@ public interface Driver {
   /** Frees the driver's descriptors. Its links and listeners have closed by now. */
   void close();
 
-  /** Runs the whole life of the loop, for a driver that needs thread state around it. */
-  default void host(Runnable loop) {
-    loop.run();
+  /**
+   * Runs the whole life of the loop, by calling {@code step} until it gives false. The last step
+   * closes this driver.
+   */
+  default void host(BooleanSupplier step) {
+    while (step.getAsBoolean()) {
+      // The condition does the work.
+    }
   }
 }

@@ -42,6 +42,7 @@ public final class EventLoop {
   private @Nullable Thread owner;
   private long turnNanos;
   private boolean alarmsJustRan;
+  private boolean slept;
 
   public EventLoop(String name, LongSupplier clock, Function<EventLoop, Driver> driver) {
     this.name = name;
@@ -160,6 +161,11 @@ public final class EventLoop {
    * @param maxRepolls how often to look again, with no pause, while there is none
    */
   int turn(int maxRepolls) {
+    if (slept) {
+      slept = false;
+      asleep.set(false);
+      turnNanos = nanoTime();
+    }
     int work = runCommands();
     int repolls = 0;
     try {
@@ -187,7 +193,9 @@ public final class EventLoop {
     return alarmsRun == 0 ? work : work + alarmsRun + flush();
   }
 
+  /** The sleep lasts until the next turn, since a driver may wait after its await has returned. */
   void sleep(long maxNanos) {
+    slept = true;
     long nanos = Math.min(maxNanos, nanosUntilNextAlarm());
     // Announce, then look: a poster either sees the flag or is seen here.
     asleep.set(true);
@@ -199,9 +207,6 @@ public final class EventLoop {
       }
     } catch (Throwable error) {
       Log.error(name + ": waiting for the transport failed", error);
-    } finally {
-      asleep.set(false);
-      turnNanos = nanoTime();
     }
   }
 

@@ -53,7 +53,7 @@ final class LoopThread extends Thread implements NonBlocking {
     try {
       loop.adoptCurrentThread();
       runStartHook();
-      loop.driver().host(this::turnUntilReleased);
+      loop.driver().host(this::step);
     } finally {
       Watchdog.forget(this);
       onStop.accept(loop);
@@ -71,16 +71,19 @@ final class LoopThread extends Thread implements NonBlocking {
     }
   }
 
-  private void turnUntilReleased() {
-    while (!loop.isReleased()) {
-      int repolls = isSpinning() ? loop.driver().repollsPerTurn() : 0;
-      if (loop.turn(repolls) > 0) {
-        emptyTurns = 0;
-      } else {
-        idle(repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS);
-      }
+  /** One turn, and the idling after it. False once the loop has ended. */
+  private boolean step() {
+    if (loop.isReleased()) {
+      loop.terminate();
+      return false;
     }
-    loop.terminate();
+    int repolls = isSpinning() ? loop.driver().repollsPerTurn() : 0;
+    if (loop.turn(repolls) > 0) {
+      emptyTurns = 0;
+    } else {
+      idle(repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS);
+    }
+    return true;
   }
 
   // BlockHoundRules names this method.

@@ -3,17 +3,15 @@ package io.ringcall.tcp.internal;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.IoEventLoop;
-import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.util.concurrent.FastThreadLocalThread;
 import io.ringcall.internal.loop.Driver;
 import io.ringcall.internal.loop.EventLoop;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * Netty, turned by a Ringcall loop. Netty reads sockets while it waits as well as while it polls,
@@ -26,17 +24,14 @@ public final class NettyDriver implements Driver {
     NettyDriver netty();
   }
 
-  private static final long MAX_TASK_NANOS_PER_POLL = TimeUnit.MILLISECONDS.toNanos(1);
   private static final long MAX_AWAIT_NANOS = TimeUnit.HOURS.toNanos(1);
   static final int MAX_STRAY_SOCKETS = 128;
 
   private final EventLoop loop;
-  private final Backend backend = Backend.current();
-  private final ManualIoEventLoop netty;
+  private final Poller poller;
   private final BlockPool blocks = new BlockPool();
   private final Queue<Runnable> deferred = new ArrayDeque<>();
 
-  private volatile boolean woken;
   private boolean polling;
   private boolean justAwaited;
   private int straySockets;
@@ -44,14 +39,7 @@ public final class NettyDriver implements Driver {
   /** Has the shape of a {@code DriverFactory}. */
   public NettyDriver(EventLoop loop, Thread thread) {
     this.loop = loop;
-    this.netty =
-        new ManualIoEventLoop(thread, backend.ioHandlers()) {
-          // Netty asks again after announcing that it sleeps, so no wake falls in between.
-          @Override
-          protected boolean canBlock() {
-            return !woken;
-          }
-        };
+    this.poller = Backend.current().newPoller(thread);
   }
 
   /** The driver of a loop, or the one that its {@link Wrapper} holds. */
@@ -59,32 +47,31 @@ public final class NettyDriver implements Driver {
     return loop.driver() instanceof Wrapper wrapper ? wrapper.netty() : (NettyDriver) loop.driver();
   }
 
-  /** For a {@code Bootstrap}. Its channels' handlers run inside {@link #await} too. */
-  public IoEventLoop eventLoop() {
-    return netty;
+  /** Netty's view of this loop. Its channels' handlers run inside {@link #await} too. */
+  public EventLoopGroup eventLoop() {
+    return poller.eventLoop();
   }
 
   /** An unregistered socket of the type that {@link #eventLoop} takes. */
   public SocketChannel newSocket(InetAddress peer) {
-    return backend.newSocket(peer);
+    return poller.newSocket(peer);
   }
 
   /** An unregistered, unbound listening socket, with {@code SO_REUSEADDR}. */
   public ServerSocketChannel newServerSocket(InetAddress local) {
-    ServerSocketChannel socket = backend.newServerSocket(local);
+    ServerSocketChannel socket = poller.newServerSocket(local);
     socket.config().setReuseAddress(true);
     return socket;
   }
 
   /** Puts a socket on this loop. */
   public ChannelFuture register(Channel socket) {
-    // Deprecated on the narrower type alone, which offers nothing else for a channel.
-    return ((EventLoopGroup) netty).register(socket);
+    return eventLoop().register(socket);
   }
 
   /** False on NIO, which cannot wait for another's descriptor. */
   public boolean canWatch() {
-    return backend == Backend.EPOLL;
+    return poller instanceof EpollPoller;
   }
 
   /**
@@ -94,11 +81,11 @@ public final class NettyDriver implements Driver {
    * @throws IllegalStateException unless {@link #canWatch}
    */
   public Watch watch(int fd, Runnable onReadable) {
-    if (!canWatch()) {
-      throw new IllegalStateException(
-          "watching descriptor " + fd + " needs epoll, and this loop runs on NIO");
+    if (poller instanceof EpollPoller epoll) {
+      return epoll.watch(fd, onReadable);
     }
-    return new Watch(netty, fd, onReadable);
+    throw new IllegalStateException(
+        "watching descriptor " + fd + " needs epoll, and this loop runs on NIO");
   }
 
   /** Runs a task in the next {@link #poll}, which no {@link #await} delays. Called on the loop. */
@@ -119,7 +106,7 @@ public final class NettyDriver implements Driver {
     justAwaited = false;
     polling = true;
     try {
-      int work = socketsJustRead ? 0 : netty.runNow(MAX_TASK_NANOS_PER_POLL);
+      int work = socketsJustRead ? 0 : poller.poll();
       for (int left = deferred.size(); left > 0; left--, work++) {
         deferred.remove().run();
       }
@@ -132,36 +119,30 @@ public final class NettyDriver implements Driver {
   @Override
   public void await(long timeoutNanos) {
     if (!hasDeferredWork()) {
-      netty.run(Math.min(timeoutNanos, MAX_AWAIT_NANOS), MAX_TASK_NANOS_PER_POLL);
+      poller.await(Math.min(timeoutNanos, MAX_AWAIT_NANOS));
       justAwaited = true;
-    }
-    if (woken) {
-      woken = false;
     }
   }
 
   @Override
   public void wake() {
-    woken = true;
-    netty.wakeup();
+    poller.wake();
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // This thread does the shutting down.
   public void close() {
-    netty.shutdownGracefully(0, 0, TimeUnit.NANOSECONDS);
-    while (!netty.isTerminated()) {
-      netty.runNow();
-    }
-    while (hasDeferredWork()) {
-      deferred.remove().run();
-    }
-    blocks.close();
+    poller.close(
+        () -> {
+          while (hasDeferredWork()) {
+            deferred.remove().run();
+          }
+          blocks.close();
+        });
   }
 
   @Override
-  public void host(Runnable life) {
-    FastThreadLocalThread.runWithFastThreadLocal(life);
+  public void host(BooleanSupplier step) {
+    poller.host(step);
   }
 
   /**
@@ -170,8 +151,8 @@ public final class NettyDriver implements Driver {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Neither task can fail.
   public void deferUntilSocketsAreFree(Runnable task) {
-    Runnable second = () -> netty.schedule(() -> defer(task), 0, TimeUnit.NANOSECONDS);
-    netty.schedule(second, 0, TimeUnit.NANOSECONDS);
+    Runnable second = () -> eventLoop().schedule(() -> defer(task), 0, TimeUnit.NANOSECONDS);
+    eventLoop().schedule(second, 0, TimeUnit.NANOSECONDS);
   }
 
   EventLoop loop() {

@@ -6,6 +6,7 @@ import io.ringcall.tcp.internal.NettyDriver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * Polls completion queues on every turn, and sockets, which cost a system call, only now and then.
@@ -122,8 +123,8 @@ final class RoceDriver implements NettyDriver.Wrapper {
   }
 
   @Override
-  public void host(Runnable life) {
-    netty.host(life);
+  public void host(BooleanSupplier step) {
+    netty.host(step);
   }
 
   private int pollSocketsIfDue() {
