@@ -65,7 +65,9 @@ public final class Options {
 
   @Override
   public String toString() {
-    return values.toString();
+    Map<String, String> shown = new LinkedHashMap<>(values);
+    shown.replaceAll((name, value) -> name.endsWith("password") ? "***" : value);
+    return shown.toString();
   }
 
   /**
@@ -208,19 +210,31 @@ public final class Options {
       return put("tls", tls);
     }
 
-    /** A PEM file with this end's certificate chain. Read again when it changes. */
+    /** A PEM, DER or PKCS#12 file with this end's certificate chain. Read again when it changes. */
     public Builder tlsCert(Path tlsCert) {
       return put("tls-cert", tlsCert);
     }
 
-    /** A PEM file with this end's private key. Read again when it changes. */
+    /**
+     * A file with this end's private key. Read again when it changes. The {@code tls-cert} file.
+     */
     public Builder tlsKey(Path tlsKey) {
       return put("tls-key", tlsKey);
     }
 
-    /** A PEM file with the authorities to trust. Read again when it changes. The JDK's. */
+    /** A file with the authorities to trust. Read again when it changes. The JDK's. */
     public Builder tlsTrust(Path tlsTrust) {
       return put("tls-trust", tlsTrust);
+    }
+
+    /** The password of an encrypted key, or of a key store. */
+    public Builder tlsPassword(String tlsPassword) {
+      return put("tls-password", tlsPassword);
+    }
+
+    /** The password of a key store given as {@code tls-trust}. The {@code tls-password}. */
+    public Builder tlsTrustPassword(String tlsTrustPassword) {
+      return put("tls-trust-password", tlsTrustPassword);
     }
 
     /** The name that the service's certificate must bear. The address's host. */

@@ -25,8 +25,14 @@ public record Location(List<Address> addresses, Map<String, String> options) {
     try {
       return split(text.strip(), catalog);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("bad address '" + text + "': " + e.getMessage(), e);
+      throw new IllegalArgumentException(
+          "bad address '" + withoutPasswords(text) + "': " + e.getMessage(), e);
     }
+  }
+
+  /** An address as a message may show it. */
+  public static String withoutPasswords(String text) {
+    return text.replaceAll("(?i)(password *=)[^&]*", "$1***");
   }
 
   /** Parses a replica of a device: a whole address of the device's scheme, or just its place. */

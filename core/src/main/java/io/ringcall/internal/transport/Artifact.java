@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  */
 record Artifact(String id, List<Scheme> schemes) {
   private static final String TLS_OPTIONS =
-      "tls-cert tls-key tls-trust tls-name tls-verify-name tls-client-auth";
+      "tls-cert tls-key tls-trust tls-password tls-trust-password tls-name tls-verify-name tls-client-auth";
   private static final String RDMA_OPTIONS =
       "fallback ib-device ib-port local-ip gid-index mtu dscp ecn service-level first-call-delay peer-ip remote-qp frame-size";
 

@@ -10,7 +10,9 @@ import java.security.Signature;
 import java.security.SignatureException;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.RSAKey;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedKeyManager;
@@ -26,12 +28,24 @@ final class Identity extends X509ExtendedKeyManager {
   private final List<X509Certificate> chain;
   private final PrivateKey key;
 
-  Identity(PemFile chainFile, PemFile keyFile) throws GeneralSecurityException {
-    chain = chainFile.certificates();
+  Identity(TlsFile chainFile, TlsFile keyFile) throws GeneralSecurityException {
+    List<X509Certificate> certificates = chainFile.certificates();
     key = keyFile.privateKey();
-    if (!belongTogether(key, certificate().getPublicKey())) {
-      throw keyFile.fault("does not hold the key of the first certificate in " + chainFile);
+    List<X509Certificate> ofKey = new ArrayList<>();
+    for (X509Certificate certificate : certificates) {
+      if (belongTogether(key, certificate.getPublicKey())) {
+        ofKey.add(certificate);
+      }
     }
+    // A renewal may keep the key, and leave the old certificate in the file.
+    X509Certificate own =
+        ofKey.stream()
+            .max(Comparator.comparing(X509Certificate::getNotAfter))
+            .orElseThrow(
+                () -> keyFile.fault("does not hold the key of any certificate in " + chainFile));
+    chain =
+        chainFrom(
+            own, certificates.stream().filter(other -> !ofKey.contains(other)).distinct().toList());
   }
 
   X509Certificate certificate() {
@@ -84,6 +98,24 @@ final class Identity extends X509ExtendedKeyManager {
     return Arrays.asList(keyTypes).contains(certificate().getPublicKey().getAlgorithm())
         ? ALIAS
         : null;
+  }
+
+  /** Each certificate is followed by its issuer. The rest come last, in case a peer needs them. */
+  private static List<X509Certificate> chainFrom(
+      X509Certificate own, List<X509Certificate> others) {
+    List<X509Certificate> chain = new ArrayList<>(List.of(own));
+    List<X509Certificate> rest = new ArrayList<>(others);
+    while (!rest.isEmpty()) {
+      Principal issuer = chain.get(chain.size() - 1).getIssuerX500Principal();
+      X509Certificate next =
+          rest.stream()
+              .filter(other -> other.getSubjectX500Principal().equals(issuer))
+              .findFirst()
+              .orElse(rest.get(0));
+      rest.remove(next);
+      chain.add(next);
+    }
+    return chain;
   }
 
   private static boolean belongTogether(PrivateKey key, PublicKey certified)

@@ -9,8 +9,10 @@ import io.ringcall.Dialect;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
+import io.ringcall.internal.loop.EventLoop;
 import java.io.EOFException;
 import java.util.Objects;
+import javax.net.ssl.SSLException;
 
 /**
  * Takes a socket to where it is a link, at either end: the last handler of its pipeline until the
@@ -32,8 +34,8 @@ abstract class SetUp extends ChannelInboundHandlerAdapter {
   /** The TLS handshake is done, and the peer's certificate, if it showed one, is good. */
   abstract void onSecured();
 
-  /** The peer passed the handshake with a certificate that is out of date. */
-  void onOutdatedCertificate(DeviceCallException refusal) {
+  /** The peer passed the handshake with a certificate that is out of date, or for another name. */
+  void onBadCertificate(DeviceCallException refusal) {
     fail(refusal);
   }
 
@@ -45,20 +47,30 @@ abstract class SetUp extends ChannelInboundHandlerAdapter {
     return decided;
   }
 
-  /** Starts TLS on the connected socket, once the keys are known to be current. */
+  /** Starts TLS on the connected socket, once a worker has made its session from current keys. */
   final void secure(Tls tls, Address address) {
-    tls.whenCurrent(
-        connection.driver().loop(),
+    HandshakeWork work = new HandshakeWork(connection.socket());
+    EventLoop loop = connection.driver().loop();
+    work.prepare(
         () -> {
           try {
-            if (!decided) {
-              connection.startTls(tls.newSession(address));
-              onTlsStarted();
-            }
-          } catch (RuntimeException e) {
-            fail(e);
+            TlsSession session = tls.newSession(address);
+            loop.post(() -> start(session, work));
+          } catch (SSLException | RuntimeException e) {
+            loop.post(() -> fail(e));
           }
         });
+  }
+
+  private void start(TlsSession session, HandshakeWork work) {
+    try {
+      if (!decided) {
+        connection.startTls(session, work);
+        onTlsStarted();
+      }
+    } catch (RuntimeException e) {
+      fail(e);
+    }
   }
 
   final void succeed(Dialect dialect) {
@@ -125,7 +137,7 @@ abstract class SetUp extends ChannelInboundHandlerAdapter {
       if (handshake.isSuccess()) {
         Objects.requireNonNull(connection.tls())
             .establish()
-            .ifPresentOrElse(this::onOutdatedCertificate, this::onSecured);
+            .ifPresentOrElse(this::onBadCertificate, this::onSecured);
       } else {
         exceptionCaught(context, handshake.cause());
       }

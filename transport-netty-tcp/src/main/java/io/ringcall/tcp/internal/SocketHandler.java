@@ -1,5 +1,6 @@
 package io.ringcall.tcp.internal;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelDuplexHandler;
@@ -101,13 +102,18 @@ final class SocketHandler extends ChannelDuplexHandler {
     return driver.register(socket);
   }
 
-  void startTls(TlsSession session) {
+  void startTls(TlsSession session, HandshakeWork work) {
     tls = session;
-    SslHandler handler = new SslHandler(session.engine());
+    SslHandler handler = new SslHandler(session.engine(), work);
     // The set-up as a whole has a deadline, on the loop's clock.
     handler.setHandshakeTimeoutMillis(0);
     insert(handler);
+    insert(work);
     socket.config().setAutoRead(true);
+    if (session.engine().getUseClientMode()) {
+      // The handler does not send the hello of a handshake that it did not begin.
+      socket.flush();
+    }
   }
 
   /** Puts a handler next to the socket, ahead of all but this one. */
@@ -131,9 +137,9 @@ final class SocketHandler extends ChannelDuplexHandler {
     return stray;
   }
 
-  /** Sends a rejection, through TLS if that is up, and closes. */
-  void reject(int status, String text) {
-    socket.writeAndFlush(Unpooled.wrappedBuffer(NativeFrame.reject(status, text)));
+  /** Sends the bytes, through TLS if that is up, and closes. */
+  void sendLast(ByteBuf bytes) {
+    socket.writeAndFlush(bytes);
     closeGently();
   }
 

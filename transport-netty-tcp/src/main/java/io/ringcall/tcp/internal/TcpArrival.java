@@ -1,6 +1,7 @@
 package io.ringcall.tcp.internal;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.ringcall.DeviceCallException;
@@ -75,6 +76,13 @@ final class TcpArrival extends SetUp {
       bytes.release();
       return;
     }
+    if (HttpProbe.isStartOf(bytes)) {
+      bytes.release();
+      if (turnAway()) {
+        connection.sendLast(HttpProbe.answer());
+      }
+      return;
+    }
     boolean marked = bytes.getByte(bytes.readerIndex()) == NativeFrame.MARK;
     succeed(marked ? Dialect.NATIVE : Dialect.PLAIN);
     context.fireChannelRead(bytes);
@@ -93,9 +101,9 @@ final class TcpArrival extends SetUp {
   }
 
   @Override
-  void onOutdatedCertificate(DeviceCallException outdated) {
-    listener.logFailure(connection, outdated);
-    reject(Status.UNAUTHENTICATED, String.valueOf(outdated.getMessage()));
+  void onBadCertificate(DeviceCallException fault) {
+    listener.logFailure(connection, fault);
+    reject(Status.UNAUTHENTICATED, String.valueOf(fault.getMessage()));
   }
 
   @Override
@@ -124,7 +132,7 @@ final class TcpArrival extends SetUp {
 
   private void reject(int status, String text) {
     if (turnAway()) {
-      connection.reject(status, text);
+      connection.sendLast(Unpooled.wrappedBuffer(NativeFrame.reject(status, text)));
     }
   }
 

@@ -4,7 +4,6 @@ import io.ringcall.ClientAuth;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
-import io.ringcall.internal.loop.EventLoop;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -14,6 +13,7 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
@@ -23,13 +23,13 @@ final class Tls {
       Set.of("SSLv2Hello", "SSLv3", "TLSv1", "TLSv1.1");
 
   // An end's settings are all that a transport is handed again, and it is not told when they end.
-  private static final Map<Settings, PemFiles> FILES =
+  private static final Map<Settings, TlsFiles> FILES =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   private final Settings settings;
-  private final @Nullable PemFiles files;
+  private final @Nullable TlsFiles files;
 
-  private Tls(Settings settings, @Nullable PemFiles files) {
+  private Tls(Settings settings, @Nullable TlsFiles files) {
     this.settings = settings;
     this.files = files;
   }
@@ -49,7 +49,7 @@ final class Tls {
           throw new IllegalArgumentException(
               "option "
                   + file
-                  + " and sslContext are both set; a context takes the place of all PEM files");
+                  + " and sslContext are both set; a context takes the place of all files");
         }
       }
       return new Tls(settings, null);
@@ -60,26 +60,21 @@ final class Tls {
       throw new IllegalArgumentException(
           "option tls-client-auth needs tls-trust, or a certificate from any public authority would get in");
     }
-    PemFiles files = FILES.get(settings);
+    TlsFiles files = FILES.get(settings);
     if (files == null) {
-      files = new PemFiles(settings);
+      files = new TlsFiles(settings);
       FILES.put(settings, files);
     }
     return new Tls(settings, files);
   }
 
-  /** Runs a task on the loop, perhaps at once, when any rotated files have been read. */
-  void whenCurrent(EventLoop loop, Runnable task) {
-    if (files == null) {
-      task.run();
-    } else {
-      files.refresh(() -> loop.post(task));
-    }
-  }
-
-  /** For a caller, {@code address} is the service's. */
-  TlsSession newSession(Address address) {
-    PemFiles.Keys keys = files == null ? null : files.keys();
+  /**
+   * Takes up any rotated files, and begins a caller's handshake. Not for a loop.
+   *
+   * @param address for a caller, the service's
+   */
+  TlsSession newSession(Address address) throws SSLException {
+    TlsFiles.Keys keys = files == null ? null : files.currentKeys();
     SSLContext context =
         keys != null
             ? keys.context()
@@ -91,18 +86,23 @@ final class Tls {
             ? context.createSSLEngine()
             : context.createSSLEngine(name, address.port());
     engine.setUseClientMode(!settings.isServer());
-    engine.setSSLParameters(configure(engine.getSSLParameters()));
-    return new TlsSession(engine, name, keys == null ? null : keys.certificate());
+    boolean verifyName = !settings.isServer() && settings.get(TlsOptions.VERIFY_NAME);
+    boolean byJdk = verifyName && ServiceNames.suitsJdk(name);
+    engine.setSSLParameters(configure(engine.getSSLParameters(), byJdk));
+    if (!settings.isServer()) {
+      engine.beginHandshake();
+    }
+    return new TlsSession(
+        engine, name, verifyName && !byJdk, keys == null ? null : keys.certificate());
   }
 
-  private SSLParameters configure(SSLParameters parameters) {
+  private SSLParameters configure(SSLParameters parameters, boolean verifyName) {
     parameters.setProtocols(
         Arrays.stream(parameters.getProtocols())
             .filter(protocol -> !OLD_PROTOCOLS.contains(protocol))
             .toArray(String[]::new));
     if (!settings.isServer()) {
-      parameters.setEndpointIdentificationAlgorithm(
-          settings.get(TlsOptions.VERIFY_NAME) ? "HTTPS" : "");
+      parameters.setEndpointIdentificationAlgorithm(verifyName ? "HTTPS" : "");
     } else if (settings.get(TlsOptions.CLIENT_AUTH) == ClientAuth.REQUIRED) {
       parameters.setNeedClientAuth(true);
     } else if (settings.get(TlsOptions.CLIENT_AUTH) == ClientAuth.OPTIONAL) {

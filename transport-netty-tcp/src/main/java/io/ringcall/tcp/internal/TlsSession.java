@@ -32,19 +32,33 @@ final class TlsSession {
   private static final Pattern ALERT = Pattern.compile("Received fatal alert: (\\w+)");
   private static final Pattern WRONG_NAME =
       Pattern.compile("No subject alternative|No name matching");
+  private static final Pattern WRONG_PURPOSE = Pattern.compile("(?i)key ?usage|cert type does not");
+  private static final Pattern WEAK =
+      Pattern.compile("(?i)algorithm constraints|disabled algorithm");
   private static final Pattern NO_CERTIFICATE = Pattern.compile("Empty \\w+ certificate chain");
   private static final String WITHOUT_TLS = "call it with tcp://, or roce:// without tls=true";
   private static final int MAX_CAUSES = 16;
 
   private final SSLEngine engine;
   private final String serviceName;
+  private final boolean verifyName;
   private final String peer;
 
   private @Nullable X509Certificate ownCertificate;
   private boolean established;
 
-  /** {@code ownCertificate} is null if this end has none, or if only its context knows. */
-  TlsSession(SSLEngine engine, String serviceName, @Nullable X509Certificate ownCertificate) {
+  /**
+   * Wraps an engine that is ready for its handshake.
+   *
+   * @param verifyName whether the service's name is left for this class to verify
+   * @param ownCertificate null if this end has none, or if only its context knows
+   */
+  TlsSession(
+      SSLEngine engine,
+      String serviceName,
+      boolean verifyName,
+      @Nullable X509Certificate ownCertificate) {
+    this.verifyName = verifyName;
     this.engine = engine;
     this.serviceName = serviceName;
     this.ownCertificate = ownCertificate;
@@ -64,8 +78,9 @@ final class TlsSession {
   }
 
   /**
-   * Notes that the handshake is done, and gives the refusal of a peer whose certificate is out of
-   * date. The JDK checks the dates neither of one that is itself trusted, nor in a resumed session.
+   * Notes that the handshake is done, and gives the refusal of a peer whose certificate is misnamed
+   * or out of date. The JDK checks the dates neither of one that is itself trusted, nor in a
+   * resumed session.
    */
   Optional<DeviceCallException> establish() {
     established = true;
@@ -75,7 +90,7 @@ final class TlsSession {
     }
     return peerCertificates().stream()
         .findFirst()
-        .flatMap(TlsSession::outOfDate)
+        .flatMap(leaf -> outOfDate(leaf).or(() -> misnamed(leaf)))
         .map(fault -> unauthenticated(peer + "'s certificate " + fault, null));
   }
 
@@ -141,11 +156,35 @@ final class TlsSession {
     if (causes.stream().noneMatch(CertificateException.class::isInstance)) {
       return null;
     }
-    return WRONG_NAME.matcher(detail).find()
-        ? "%s's certificate has the wrong name: it is not for '%s' (%s); option tls-name sets the name to verify"
-            .formatted(peer, serviceName, detail)
-        : "%s's certificate is not trusted (%s); option tls-trust names the authorities to trust"
-            .formatted(peer, detail);
+    return peer + "'s certificate " + verdictOn(detail);
+  }
+
+  private String verdictOn(String detail) {
+    if (WRONG_NAME.matcher(detail).find()) {
+      return wrongName(detail);
+    }
+    if (WRONG_PURPOSE.matcher(detail).find()) {
+      return "was issued for another purpose (%s); it needs the extended key usage %s, and the key usage digitalSignature"
+          .formatted(detail, engine.getUseClientMode() ? "serverAuth" : "clientAuth");
+    }
+    if (WEAK.matcher(detail).find()) {
+      return "has a key or a signature that this JDK finds too weak (%s); have it issued anew"
+          .formatted(detail);
+    }
+    return "is not trusted (%s); option tls-trust names the authorities to trust, and %s's tls-cert must hold any intermediate ones"
+        .formatted(detail, peer);
+  }
+
+  private Optional<String> misnamed(X509Certificate certificate) {
+    List<String> names = verifyName ? ServiceNames.of(certificate) : List.of();
+    return !verifyName || names.stream().anyMatch(name -> ServiceNames.covers(name, serviceName))
+        ? Optional.empty()
+        : Optional.of(wrongName("it is for " + names));
+  }
+
+  private String wrongName(String detail) {
+    return "has the wrong name: it is not for '%s' (%s); option tls-name sets the name to verify"
+        .formatted(serviceName, detail);
   }
 
   // An alert says little, but this end can look at what it showed.
@@ -155,7 +194,9 @@ final class TlsSession {
       return "the service requires a certificate, and this caller's is missing; set options tls-cert and tls-key, or give an sslContext with one that the service trusts";
     }
     String otherwise =
-        caller ? "is not trusted there" : "is not trusted there, or has the wrong name";
+        caller
+            ? "is not trusted there, or is not for clientAuth"
+            : "is not trusted there, or has the wrong name or purpose";
     return "%s refused this end's certificate, which %s"
         .formatted(
             peer,

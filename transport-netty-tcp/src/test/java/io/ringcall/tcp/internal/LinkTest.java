@@ -5,6 +5,7 @@ import static io.ringcall.tcp.internal.Frames.join;
 import static io.ringcall.tcp.internal.Frames.ofNative;
 import static io.ringcall.tcp.internal.Frames.ofPlain;
 import static io.ringcall.tcp.internal.Rig.result;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -147,6 +148,19 @@ class LinkTest {
     result(service.foundNoRoom);
     service.close();
     assertThat(result(service.closed)).isNull();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"GET /health HTTP/1.1", "HEAD / HTTP/1.0", "PRI * HTTP/2.0"})
+  void anHttpProbeIsAnsweredAndNeverBecomesALink(String request) throws Exception {
+    Rig.Host host = listen("");
+    Socket probe = foreignCaller(host);
+    probe.getOutputStream().write((request + "\r\nHost: probe\r\n\r\n").getBytes(US_ASCII));
+    assertThat(new String(probe.getInputStream().readAllBytes(), US_ASCII))
+        .startsWith("HTTP/1.1 400 ");
+
+    sendAsForeigner(host, ofPlain(1, 24));
+    assertThat(host.take().take()).as("the first link's first frame").isEqualTo(ofPlain(1, 24));
   }
 
   @Test

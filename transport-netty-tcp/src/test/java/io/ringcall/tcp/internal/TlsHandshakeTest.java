@@ -3,6 +3,7 @@ package io.ringcall.tcp.internal;
 import static io.ringcall.tcp.internal.Frames.ofNative;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.CertificateBuilder.Algorithm;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
@@ -11,6 +12,11 @@ import io.ringcall.contract.Logged;
 import io.ringcall.internal.link.Rejection;
 import io.ringcall.tcp.internal.Certificates.Issued;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509TrustManager;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -78,6 +84,46 @@ class TlsHandshakeTest {
     End service = greet(rig.dial(host.address().toString(), options).end(), host);
     assertThat(service.link.peer().certificates()).startsWith(good.bundle().getCertificate());
     assertRefused(rig.dial(host.address() + "?tls-name=other.test", options), "wrong name");
+  }
+
+  @Test
+  void aCertificateForAnotherPurposeIsNotCalledUntrusted() throws Exception {
+    Issued forCallers = authority.issue("own", CertificateBuilder::addExtendedKeyUsageClientAuth);
+    assertRefused(dial(listen(forCallers.options()), trust), "another purpose", "serverAuth");
+  }
+
+  @Test
+  void aHandshakeThatIsStuckInItsWorkHoldsUpNeitherTheLoopNorAnother() throws Exception {
+    CompletableFuture<Void> entered = new CompletableFuture<>();
+    CompletableFuture<Void> released = new CompletableFuture<>();
+    TrustManager slow =
+        new X509TrustManager() {
+          @Override
+          public void checkServerTrusted(X509Certificate[] chain, String type) {
+            entered.complete(null);
+            released.join();
+          }
+
+          @Override
+          public void checkClientTrusted(X509Certificate[] chain, String type) {}
+
+          @Override
+          public X509Certificate[] getAcceptedIssuers() {
+            return new X509Certificate[0];
+          }
+        };
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(null, new TrustManager[] {slow}, null);
+    Rig.Host host = listen(good.options());
+    Rig.Caller stuck =
+        rig.dial(host.address().toString(), Options.builder().sslContext(context).build());
+    try {
+      Rig.result(entered);
+      greet(dial(host, trust).end(), host);
+    } finally {
+      released.complete(null);
+    }
+    greet(stuck.end(), host);
   }
 
   @Test

@@ -39,6 +39,8 @@ public record DeviceKeys(
     String tlsCert,
     String tlsKey,
     String tlsTrust,
+    String tlsPassword,
+    String tlsTrustPassword,
     String tlsName,
     Boolean tlsVerifyName,
     String fallback,

@@ -11,10 +11,6 @@ import java.security.cert.X509Certificate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -22,36 +18,36 @@ import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end's PEM files, and the context made from them. Each new connection has them read again, off
+ * One end's TLS files, and the context made from them. Each new connection has them read again, off
  * the loop, and compared by content: that sees any way of replacing a file, and needs no watcher
- * that someone must stop.
+ * that someone must stop. Thread-safe.
  */
-final class PemFiles {
+final class TlsFiles {
   /** A context, and the certificate that it shows, if any. */
   record Keys(SSLContext context, @Nullable X509Certificate certificate) {}
 
   private static final int MAX_CACHED_SESSIONS = 1024;
-  private static final Executor READER =
-      new ThreadPoolExecutor(
-          0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), PemFiles::newReader);
 
   private final Map<Option<Path>, Path> paths = new LinkedHashMap<>();
 
-  private volatile Keys keys;
-  // After the constructor, these two belong to the reader.
-  private Map<Option<Path>, PemFile> inUse;
+  private final @Nullable String password;
+  private final @Nullable String trustPassword;
+
+  private Keys keys;
+  private Map<Option<Path>, TlsFile> inUse;
   private @Nullable String lastProblem;
 
   /** Reads the files on this thread. Keeps no reference to the settings. */
-  PemFiles(Settings settings) {
+  TlsFiles(Settings settings) {
     for (Option<Path> option : List.of(TlsOptions.CERT, TlsOptions.KEY, TlsOptions.TRUST)) {
       settings.find(option).ifPresent(path -> paths.put(option, path));
     }
+    password = settings.find(TlsOptions.PASSWORD).orElse(null);
+    trustPassword = settings.find(TlsOptions.TRUST_PASSWORD).orElse(password);
     boolean hasCertificate = paths.containsKey(TlsOptions.CERT);
-    if (hasCertificate != paths.containsKey(TlsOptions.KEY)) {
+    if (!hasCertificate && paths.containsKey(TlsOptions.KEY)) {
       throw new IllegalArgumentException(
-          "options tls-cert and tls-key go together, and %s is missing; both may name one file"
-              .formatted(hasCertificate ? TlsOptions.KEY : TlsOptions.CERT));
+          "option tls-key is set, and tls-cert is missing; both may name one file");
     }
     if (settings.isServer() && !hasCertificate) {
       throw new IllegalArgumentException(
@@ -61,25 +57,10 @@ final class PemFiles {
     keys = parse(inUse);
   }
 
-  Keys keys() {
-    return keys;
-  }
-
-  /** Takes up any change, on another thread, and then runs {@code done} there. */
-  void refresh(Runnable done) {
-    READER.execute(
-        () -> {
-          try {
-            reload();
-          } finally {
-            done.run();
-          }
-        });
-  }
-
-  private synchronized void reload() {
+  /** Takes up any change first. */
+  synchronized Keys currentKeys() {
     try {
-      Map<Option<Path>, PemFile> files = read();
+      Map<Option<Path>, TlsFile> files = read();
       if (!files.equals(inUse)) {
         keys = parse(files);
         inUse = files;
@@ -92,17 +73,22 @@ final class PemFiles {
         Log.warn(lastProblem + "; the TLS files that were read before stay in use");
       }
     }
+    return keys;
   }
 
-  private Map<Option<Path>, PemFile> read() {
-    Map<Option<Path>, PemFile> files = new LinkedHashMap<>();
-    paths.forEach((option, path) -> files.put(option, PemFile.read(option, path)));
+  private Map<Option<Path>, TlsFile> read() {
+    Map<Option<Path>, TlsFile> files = new LinkedHashMap<>();
+    paths.forEach(
+        (option, path) ->
+            files.put(
+                option,
+                TlsFile.read(option, path, option == TlsOptions.TRUST ? trustPassword : password)));
     return files;
   }
 
-  private static Keys parse(Map<Option<Path>, PemFile> files) {
-    PemFile chain = files.get(TlsOptions.CERT);
-    PemFile key = files.get(TlsOptions.KEY);
+  private static Keys parse(Map<Option<Path>, TlsFile> files) {
+    TlsFile chain = files.get(TlsOptions.CERT);
+    TlsFile key = files.getOrDefault(TlsOptions.KEY, chain);
     try {
       Identity identity = chain == null || key == null ? null : new Identity(chain, key);
       SSLContext context = SSLContext.getInstance("TLS");
@@ -119,7 +105,7 @@ final class PemFiles {
   }
 
   // No store stands for the JDK's own authorities.
-  private static TrustManager[] trust(@Nullable PemFile authorities)
+  private static TrustManager[] trust(@Nullable TlsFile authorities)
       throws GeneralSecurityException, IOException {
     KeyStore store = null;
     if (authorities != null) {
@@ -133,11 +119,5 @@ final class PemFiles {
         TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
     factory.init(store);
     return factory.getTrustManagers();
-  }
-
-  private static Thread newReader(Runnable work) {
-    Thread thread = new Thread(null, work, "ringcall-tls-files", 0, false);
-    thread.setDaemon(true);
-    return thread;
   }
 }
