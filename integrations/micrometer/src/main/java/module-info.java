@@ -6,7 +6,7 @@ module io.ringcall.micrometer {
   requires transitive io.ringcall;
   requires transitive micrometer.core;
   requires transitive micrometer.observation;
-  requires micrometer.commons;
+  requires transitive micrometer.commons;
   requires context.propagation;
 
   exports io.ringcall.micrometer;

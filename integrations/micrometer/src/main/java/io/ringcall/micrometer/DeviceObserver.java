@@ -1,10 +1,9 @@
 package io.ringcall.micrometer;
 
 import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationConvention;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
-import io.micrometer.observation.transport.Kind;
-import io.micrometer.observation.transport.SenderContext;
 import io.ringcall.DeviceCallException;
 import io.ringcall.client.DeviceInterceptor;
 import io.ringcall.client.OutgoingCall;
@@ -14,29 +13,27 @@ import reactor.core.publisher.Flux;
 import reactor.util.context.ContextView;
 
 /** Observes the calls to one device, and lets a tracer write into their metadata. */
-record DeviceObserver(ObservationRegistry registry, String device) implements DeviceInterceptor {
+record DeviceObserver(
+    ObservationRegistry registry,
+    String device,
+    @Nullable ObservationConvention<DeviceCallContext> convention)
+    implements DeviceInterceptor {
+  private static final DeviceCallConvention USUAL = new DeviceCallConvention();
+
   @Override
   public <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
     return Flux.deferContextual(
         context -> {
+          DeviceCallContext observed = new DeviceCallContext(call, device);
           Observation observation =
-              Observation.createNotStarted("ringcall.client.calls", () -> senderOf(call), registry)
-                  .lowCardinalityKeyValue("device", device);
+              Observation.createNotStarted(convention, USUAL, () -> observed, registry);
           Observation parent = parentIn(context);
           if (parent != null) {
             observation.parentObservation(parent);
           }
-          return ObservedCall.start(observation, call.function())
+          return ObservedCall.start(observation, observed::end)
               .watch(next, DeviceObserver::outcomeOf, () -> ObservedCall.CANCELLED);
         });
-  }
-
-  private SenderContext<OutgoingCall> senderOf(OutgoingCall call) {
-    SenderContext<OutgoingCall> sender =
-        new SenderContext<>((carrier, key, value) -> call.putMetadata(key, value), Kind.CLIENT);
-    sender.setCarrier(call);
-    sender.setRemoteServiceName(device);
-    return sender;
   }
 
   // A blocking handler's block() starts from an empty context, unless propagation is automatic.

@@ -9,42 +9,43 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 
-/** Registers meters that read the stats {@code S} of an end {@code E}, which they hold weakly. */
-final class Figures<E, S> {
+/**
+ * Registers meters that read the stats {@code S} of a device or a server, which they keep alive.
+ */
+final class Figures<S> {
   private static final double NANOS_PER_SECOND = 1e9;
 
   private final MeterRegistry registry;
   private final String prefix;
   private final Tags tags;
-  private final E end;
-  private final Function<E, S> stats;
+  private final Supplier<S> stats;
   private final List<Meter> meters = new ArrayList<>();
 
-  Figures(MeterRegistry registry, String prefix, Tags tags, E end, Function<E, S> stats) {
+  Figures(MeterRegistry registry, String prefix, Tags tags, Supplier<S> stats) {
     this.registry = registry;
     this.prefix = prefix;
     this.tags = tags;
-    this.end = end;
     this.stats = stats;
   }
 
-  Figures<E, S> gauge(String name, String description, ToDoubleFunction<S> figure) {
+  Figures<S> gauge(String name, String description, ToDoubleFunction<S> figure) {
     meters.add(
-        Gauge.builder(prefix + name, end, reading(stats, figure))
+        Gauge.builder(prefix + name, stats, reading(figure))
             .description(description)
             .tags(tags)
             .register(registry));
     return this;
   }
 
-  Figures<E, S> counter(String name, String description, ToDoubleFunction<S> figure) {
+  Figures<S> counter(String name, String description, ToDoubleFunction<S> figure) {
     meters.add(counterOf(name, figure).description(description).register(registry));
     return this;
   }
 
-  Figures<E, S> loopBusyTime(Function<S, Duration> time) {
+  Figures<S> loopBusyTime(Function<S, Duration> time) {
     meters.add(
         counterOf("loop.busy", now -> time.apply(now).toNanos() / NANOS_PER_SECOND)
             .description("The time that the event loop has worked, for all who share it")
@@ -57,12 +58,12 @@ final class Figures<E, S> {
     return meters;
   }
 
-  private FunctionCounter.Builder<E> counterOf(String name, ToDoubleFunction<S> figure) {
-    return FunctionCounter.builder(prefix + name, end, reading(stats, figure)).tags(tags);
+  private FunctionCounter.Builder<Supplier<S>> counterOf(String name, ToDoubleFunction<S> figure) {
+    return FunctionCounter.builder(prefix + name, stats, reading(figure)).tags(tags);
   }
 
-  private static <E, S> ToDoubleFunction<E> reading(
-      Function<E, S> stats, ToDoubleFunction<S> figure) {
-    return end -> figure.applyAsDouble(stats.apply(end));
+  // Micrometer holds a meter's object weakly, and its function strongly.
+  private ToDoubleFunction<Supplier<S>> reading(ToDoubleFunction<S> figure) {
+    return weaklyHeld -> figure.applyAsDouble(stats.get());
   }
 }

@@ -16,7 +16,8 @@ import java.util.function.Function;
 
 /**
  * Gauges and counters for a device or a server. They read its {@code stats()} when the registry
- * asks, and so cost a call nothing. For latency, see {@link RingcallObservations}. Thread-safe.
+ * asks, and so cost a call nothing. They hold on to it until {@link #close}. For latency, see
+ * {@link RingcallObservations}. Thread-safe.
  */
 public final class RingcallMetrics implements MeterBinder, AutoCloseable {
   private final Function<MeterRegistry, List<Meter>> register;
@@ -36,7 +37,7 @@ public final class RingcallMetrics implements MeterBinder, AutoCloseable {
     Tags tags = Tags.of("device", name);
     return new RingcallMetrics(
         registry ->
-            new Figures<>(registry, "ringcall.client.", tags, device, Device::stats)
+            new Figures<>(registry, "ringcall.client.", tags, device::stats)
                 .gauge(
                     "connected", "1 while some connection takes calls", s -> s.connected() ? 1 : 0)
                 .gauge("slots.limit", "The calls that may be in flight", DeviceStats::slots)
@@ -68,7 +69,7 @@ public final class RingcallMetrics implements MeterBinder, AutoCloseable {
     Tags tags = Tags.of("server", name);
     return new RingcallMetrics(
         registry ->
-            new Figures<>(registry, "ringcall.server.", tags, server, Server::stats)
+            new Figures<>(registry, "ringcall.server.", tags, server::stats)
                 .gauge("connections", "The callers that are connected", ServerStats::connections)
                 .gauge(
                     "running",

@@ -1,9 +1,11 @@
 package io.ringcall.micrometer;
 
+import io.micrometer.observation.ObservationConvention;
 import io.micrometer.observation.ObservationRegistry;
 import io.ringcall.client.DeviceInterceptor;
 import io.ringcall.server.ServerInterceptor;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Interceptors that make an observation of each call and stream. With a meter handler in the
@@ -20,8 +22,22 @@ public final class RingcallObservations {
    * @param name the value of the {@code device} tag
    */
   public static DeviceInterceptor forDevice(ObservationRegistry registry, String name) {
+    return forDevice(registry, name, null);
+  }
+
+  /**
+   * As {@link #forDevice(ObservationRegistry, String)}, with names and tags of your own.
+   *
+   * @param convention null for the registry's global one, or else {@link DeviceCallConvention}
+   */
+  public static DeviceInterceptor forDevice(
+      ObservationRegistry registry,
+      String name,
+      @Nullable ObservationConvention<DeviceCallContext> convention) {
     return new DeviceObserver(
-        Objects.requireNonNull(registry, "registry"), Objects.requireNonNull(name, "name"));
+        Objects.requireNonNull(registry, "registry"),
+        Objects.requireNonNull(name, "name"),
+        convention);
   }
 
   /**
@@ -29,6 +45,16 @@ public final class RingcallObservations {
    * handler's Reactor context.
    */
   public static ServerInterceptor forServer(ObservationRegistry registry) {
-    return new ServerObserver(Objects.requireNonNull(registry, "registry"));
+    return forServer(registry, null);
+  }
+
+  /**
+   * As {@link #forServer(ObservationRegistry)}, with names and tags of your own.
+   *
+   * @param convention null for the registry's global one, or else {@link ServerCallConvention}
+   */
+  public static ServerInterceptor forServer(
+      ObservationRegistry registry, @Nullable ObservationConvention<ServerCallContext> convention) {
+    return new ServerObserver(Objects.requireNonNull(registry, "registry"), convention);
   }
 }

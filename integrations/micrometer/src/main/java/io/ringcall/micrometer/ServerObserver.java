@@ -1,9 +1,8 @@
 package io.ringcall.micrometer;
 
 import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationConvention;
 import io.micrometer.observation.ObservationRegistry;
-import io.micrometer.observation.transport.Kind;
-import io.micrometer.observation.transport.ReceiverContext;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.internal.CallFailures;
@@ -11,19 +10,23 @@ import io.ringcall.internal.wire.Refusal;
 import io.ringcall.server.IncomingCall;
 import io.ringcall.server.ServerInterceptor;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /** Observes a server's calls, and lets a tracer read their metadata. */
-record ServerObserver(ObservationRegistry registry) implements ServerInterceptor {
+record ServerObserver(
+    ObservationRegistry registry, @Nullable ObservationConvention<ServerCallContext> convention)
+    implements ServerInterceptor {
+  private static final ServerCallConvention USUAL = new ServerCallConvention();
+
   @Override
   public <R> Flux<R> intercept(IncomingCall call, Flux<R> next) {
     return Flux.defer(
         () -> {
+          ServerCallContext observed = new ServerCallContext(call);
           Observation observation =
-              Observation.createNotStarted(
-                      "ringcall.server.calls", () -> receiverOf(call), registry)
-                  .highCardinalityKeyValue("caller", call.caller().address());
-          return ObservedCall.start(observation, call.function())
+              Observation.createNotStarted(convention, USUAL, () -> observed, registry);
+          return ObservedCall.start(observation, observed::end)
               .watch(
                   next,
                   error -> ObservedCall.outcomeOf(reasonOf(error, call)),
@@ -32,13 +35,6 @@ record ServerObserver(ObservationRegistry registry) implements ServerInterceptor
                           ? ObservedCall.outcomeOf(Reason.TIMEOUT)
                           : ObservedCall.CANCELLED);
         });
-  }
-
-  private static ReceiverContext<IncomingCall> receiverOf(IncomingCall call) {
-    ReceiverContext<IncomingCall> receiver =
-        new ReceiverContext<>((carrier, key) -> carrier.metadata().get(key), Kind.SERVER);
-    receiver.setCarrier(call);
-    return receiver;
   }
 
   /** The reason that the caller will see. */

@@ -3,7 +3,10 @@ package io.ringcall.micrometer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.micrometer.common.KeyValue;
+import io.micrometer.common.KeyValues;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.Observation;
@@ -16,8 +19,10 @@ import io.ringcall.client.Device;
 import io.ringcall.contract.Gate;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.awaitility.core.ThrowingRunnable;
@@ -125,6 +130,82 @@ class MicrometerTest {
     server = bind();
 
     assertReads("ringcall.client.reconnections", 1);
+  }
+
+  @Test
+  void metersKeepReadingAnEndThatNobodyElseHolds() {
+    Device unheld = Device.at(address);
+    unheld.ready().block();
+    RingcallMetrics.forDevice(unheld, "unheld").bindTo(meters);
+    WeakReference<Device> held = new WeakReference<>(unheld);
+    unheld = null;
+    System.gc();
+
+    assertThat(meters.get("ringcall.client.connected").tag("device", "unheld").gauge().value())
+        .isOne();
+    held.get().close();
+  }
+
+  @Test
+  void spansHaveOpenTelemetrysAttributesAndTimersDoNot() {
+    StepVerifier.create(device.call(DENY, 1)).verifyError();
+    assertTimed("client", "deny", "denied", 1);
+    assertTimed("server", "deny", "denied", 1);
+
+    assertThat(seen)
+        .hasSize(2)
+        .allSatisfy(
+            context ->
+                assertThat(context.getHighCardinalityKeyValues())
+                    .containsAll(
+                        KeyValues.of(
+                            "rpc.system",
+                            "ringcall",
+                            "rpc.method",
+                            "deny",
+                            "rpc.response.status_code",
+                            "DENIED",
+                            "error.type",
+                            "DENIED")));
+    assertThat(seen.get(0).getHighCardinalityKeyValues())
+        .contains(KeyValue.of("server.address", address));
+    assertThat(meters.get("ringcall.client.calls").timer().getId().getTags())
+        .extracting(Tag::getKey)
+        .containsExactly("device", "error", "function", "outcome");
+    assertThat(meters.get("ringcall.server.calls").timer().getId().getTags())
+        .extracting(Tag::getKey)
+        .containsExactly("error", "function", "outcome");
+  }
+
+  @Test
+  void namesAndAddressesAreSplitAsOpenTelemetryHasThem() {
+    assertThat(CallAttributes.rpc("shop.orders.find", Optional.empty()))
+        .contains(KeyValue.of("rpc.service", "shop.orders"), KeyValue.of("rpc.method", "find"));
+    assertThat(CallAttributes.peer("server", "cpu-roce://[::1]:7"))
+        .containsExactly(KeyValue.of("server.address", "::1"), KeyValue.of("server.port", "7"));
+    assertThat(CallAttributes.peer("server", "tcp://a:7,tcp://b:7"))
+        .containsExactly(KeyValue.of("server.address", "tcp://a:7,tcp://b:7"));
+  }
+
+  @Test
+  void aConventionOfTheUsersReplacesTheUsualOne() {
+    DeviceCallConvention own =
+        new DeviceCallConvention() {
+          @Override
+          public String getName() {
+            return "rpc.client";
+          }
+        };
+    try (Device renamed =
+        Device.builder(address + "?timeout=1m")
+            .interceptor(RingcallObservations.forDevice(observations, "renamed", own))
+            .build()) {
+      renamed.call(ECHO, 1).block();
+      eventually(
+          () ->
+              assertThat(meters.get("rpc.client").tag("outcome", "success").timer().count())
+                  .isOne());
+    }
   }
 
   @Test
