@@ -1,6 +1,6 @@
 package io.ringcall;
 
-import io.ringcall.internal.OptionCheck;
+import io.ringcall.internal.hook.OptionCheck;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;

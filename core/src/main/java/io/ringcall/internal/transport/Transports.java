@@ -1,9 +1,9 @@
 package io.ringcall.internal.transport;
 
-import io.ringcall.internal.OptionCheck;
 import io.ringcall.internal.config.Catalog;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Scheme;
+import io.ringcall.internal.hook.OptionCheck;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.shm.LocalTransport;
 import io.ringcall.internal.shm.ShmTransport;

@@ -1,4 +1,4 @@
-package io.ringcall.internal;
+package io.ringcall.internal.hook;
 
 import java.util.Objects;
 import java.util.function.BiConsumer;

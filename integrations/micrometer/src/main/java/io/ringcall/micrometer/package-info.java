@@ -1,0 +1,2 @@
+/** Meters for devices and servers, and an observation for each call. */
+package io.ringcall.micrometer;
