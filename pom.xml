@@ -29,6 +29,7 @@
     <module>examples</module>
     <module>tests/system-tests</module>
     <module>tests/stress</module>
+    <module>tests/guards</module>
   </modules>
 
   <properties>

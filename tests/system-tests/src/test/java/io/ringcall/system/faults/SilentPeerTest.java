@@ -8,16 +8,12 @@ import io.ringcall.contract.Gate;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -129,22 +125,5 @@ class SilentPeerTest extends FaultCase {
     CompletableFuture<Integer> next = device.call(SAME, 2).retry(10).toFuture();
     answer.countDown();
     expect(Mono.fromFuture(next), 2);
-  }
-
-  @Test
-  void onlyTheCheckOfCertificatesReadsTheWallClock() throws IOException {
-    Pattern wallClock = Pattern.compile("currentTimeMillis|(Instant|Time)\\.now|new Date\\(");
-    List<String> readers = new ArrayList<>();
-    for (String module : List.of("core", "jni", "transport-netty-tcp", "transport-roce")) {
-      Path source = Path.of(System.getProperty("ringcall.root"), module, "src/main/java");
-      try (Stream<Path> files = Files.walk(source)) {
-        for (Path file : files.filter(Files::isRegularFile).toList()) {
-          if (wallClock.matcher(Files.readString(file)).find()) {
-            readers.add(file.getFileName().toString());
-          }
-        }
-      }
-    }
-    assertThat(readers).containsExactly("TlsSession.java");
   }
 }
