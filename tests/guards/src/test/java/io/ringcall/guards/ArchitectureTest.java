@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.library.Architectures;
 import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -55,7 +56,8 @@ class ArchitectureTest {
 
   private static final JavaClasses LIBRARIES =
       new ClassFileImporter()
-          .importLocations(Libraries.current().stream().map(Location::of).toList());
+          .importLocations(
+              Libraries.current().stream().map(Path::toUri).map(Location::of).toList());
 
   @Test
   void everyPackageHasALayer() {
