@@ -101,7 +101,8 @@ final class BenchCommand extends Subcommand {
               Objects.requireNonNullElse(inFlight, usualInFlight),
               rate == null ? 0 : rate);
       if (!warming.isZero()) {
-        // A run that ends takes a new branch, and the JIT starts again: let that happen early.
+        // The end of a run takes a new branch, which makes the JIT recompile; a rehearsal does that
+        // early.
         Duration rehearsal = Collections.min(List.of(warming, MAX_REHEARSAL));
         Load.run(remote, plan, rehearsal, calls -> {});
         runPhase("warming up", remote, plan, warming);

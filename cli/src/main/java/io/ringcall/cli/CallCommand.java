@@ -112,7 +112,8 @@ final class CallCommand extends Subcommand {
   }
 
   /**
-   * Prints on this thread, as the loop must not block. As signals, items stay ahead of an error.
+   * Prints on this thread, as the loop must not block. Materialized, the error cannot overtake the
+   * items.
    */
   private void print(Flux<String> lines) {
     try (Stream<Signal<String>> signals = lines.materialize().toStream(ITEMS_AHEAD)) {

@@ -39,7 +39,7 @@ record Latencies(Histogram nanos, long elapsedNanos) {
     return lines;
   }
 
-  /** A bar for each power of two. No call is too few to show. */
+  /** A bar for each power of two. Even one call gets a visible bar. */
   List<String> histogram() {
     Map<Long, Long> buckets = buckets();
     long tallest = Collections.max(buckets.values());

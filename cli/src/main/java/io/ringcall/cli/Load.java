@@ -82,7 +82,7 @@ final class Load {
   }
 
   private void start() {
-    // The loop completes the outcome, so this runs on it too.
+    // The loop completes the outcome, so this callback runs on the loop too.
     var unused = outcome.whenComplete((latencies, error) -> stopWatching());
     startNanos = System.nanoTime();
     sendDue();

@@ -69,7 +69,7 @@ final class UserService {
     builder.add(type, type.cast(instance));
   }
 
-  /** Leaves out those that another extends, whose functions would be served twice. */
+  /** Leaves out an interface that another extends, or its functions would be served twice. */
   private static List<Class<?>> remoteInterfaces(Class<?> type) {
     Set<Class<?>> found = new LinkedHashSet<>();
     for (Class<?> ancestor = type; ancestor != null; ancestor = ancestor.getSuperclass()) {

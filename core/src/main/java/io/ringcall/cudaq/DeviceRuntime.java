@@ -1,8 +1,8 @@
 package io.ringcall.cudaq;
 
 import io.ringcall.client.Device;
+import io.ringcall.internal.cudaq.DevicePlan;
 import io.ringcall.internal.cudaq.Launch;
-import io.ringcall.internal.cudaq.Plan;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -23,7 +23,7 @@ public final class DeviceRuntime implements AutoCloseable {
   private final Map<Integer, Device> devices = new ConcurrentHashMap<>();
 
   /** In the order of opening. It is also the lock for opening and closing. */
-  private final Map<Plan, OpenChannel> channels = new LinkedHashMap<>();
+  private final Map<DevicePlan, OpenChannel> channels = new LinkedHashMap<>();
 
   private boolean closed;
 
@@ -88,7 +88,7 @@ public final class DeviceRuntime implements AutoCloseable {
       if (closed) {
         throw new IllegalStateException("cannot open device " + id + ": the runtime is closed");
       }
-      Plan plan = launch.plan(id);
+      DevicePlan plan = launch.plan(id);
       OpenChannel channel = channels.get(plan);
       if (channel == null) {
         channel = OpenChannel.open(plan, providers);

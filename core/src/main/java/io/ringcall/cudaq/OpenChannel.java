@@ -6,9 +6,9 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.cudaq.Channel;
+import io.ringcall.internal.cudaq.DevicePlan;
 import io.ringcall.internal.cudaq.FlagRing;
 import io.ringcall.internal.cudaq.GpuTransport;
-import io.ringcall.internal.cudaq.Plan;
 import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.server.Server;
@@ -30,7 +30,7 @@ import java.util.function.Supplier;
 record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
   private static final AtomicLong SERIALS = new AtomicLong();
 
-  static OpenChannel open(Plan plan, Iterable<SessionProvider> providers) {
+  static OpenChannel open(DevicePlan plan, Iterable<SessionProvider> providers) {
     Channel channel = plan.choice().channel();
     int id = plan.deviceId();
     if (!channel.isInProcess()) {
@@ -57,14 +57,14 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
     stopAll(stops);
   }
 
-  private static OpenChannel of(Plan plan, Device device, Deque<Runnable> stops) {
+  private static OpenChannel of(DevicePlan plan, Device device, Deque<Runnable> stops) {
     // An address's own timeout overrides the flag's.
     String address = plan.address().isEmpty() ? "local://in-process" : plan.address();
     Settings settings = Settings.forDevice(Transports.locate(address), plan.builder().build());
     return new OpenChannel(device, device.withTimeout(settings.get(Option.TIMEOUT)), stops);
   }
 
-  private static Device connect(Plan plan) {
+  private static Device connect(DevicePlan plan) {
     try {
       return Device.at(plan.address(), plan.builder().build());
     } catch (IllegalArgumentException e) {
@@ -72,7 +72,7 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
     }
   }
 
-  private static Device startHost(Plan plan, HostSession session, Deque<Runnable> stops) {
+  private static Device startHost(DevicePlan plan, HostSession session, Deque<Runnable> stops) {
     stops.push(session::stop);
     String name = newName(plan);
     // With no large messages, what exceeds a slot is refused, as in CUDA-Q.
@@ -97,7 +97,7 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
     return Device.at(server.address(), callers);
   }
 
-  private static Device startGpu(Plan plan, GpuSession session, Deque<Runnable> stops) {
+  private static Device startGpu(DevicePlan plan, GpuSession session, Deque<Runnable> stops) {
     String name = newName(plan);
     Loan loan = new Loan();
     stops.push(
@@ -113,7 +113,8 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
     return Device.at(GpuTransport.offer(name, flags), plan.builder().loop(name).build());
   }
 
-  private static OpenChannel startOrUndo(Plan plan, Deque<Runnable> stops, Supplier<Device> start) {
+  private static OpenChannel startOrUndo(
+      DevicePlan plan, Deque<Runnable> stops, Supplier<Device> start) {
     try {
       return of(plan, start.get(), stops);
     } catch (Throwable e) {
@@ -163,7 +164,7 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
     return why + "; " + Channel.choices();
   }
 
-  private static String newName(Plan plan) {
+  private static String newName(DevicePlan plan) {
     return "cudaq-device" + plan.deviceId() + "." + SERIALS.incrementAndGet();
   }
 }

@@ -12,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 final class WorkerLane {
   final Queue<WorkerCall> waiting = new ArrayDeque<>();
 
-  private final WorkerSeat[] seats;
+  private final WorkerRunner[] runners;
 
-  WorkerLane(List<WorkerSeat> seats) {
-    this.seats = seats.toArray(WorkerSeat[]::new);
-    seats.forEach(seat -> seat.lanes.add(this));
+  WorkerLane(List<WorkerRunner> runners) {
+    this.runners = runners.toArray(WorkerRunner[]::new);
+    runners.forEach(runner -> runner.lanes.add(this));
   }
 
-  @Nullable WorkerSeat firstIdle() {
-    for (WorkerSeat seat : seats) {
-      if (!seat.isBusy()) {
-        return seat;
+  @Nullable WorkerRunner firstIdle() {
+    for (WorkerRunner runner : runners) {
+      if (!runner.isBusy()) {
+        return runner;
       }
     }
     return null;

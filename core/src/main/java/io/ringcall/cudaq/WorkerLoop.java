@@ -26,7 +26,7 @@ final class WorkerLoop implements FlagDriver.Watcher {
 
   final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
-  private final WorkerSeat[] seats;
+  private final WorkerRunner[] runners;
   private final long graceNanos;
   private final EventLoop loop;
   private final Alarm graceOver;
@@ -36,9 +36,9 @@ final class WorkerLoop implements FlagDriver.Watcher {
   private int unstopped;
   private boolean stopping;
 
-  WorkerLoop(List<WorkerSeat> seats, Settings settings) {
-    this.seats = seats.toArray(WorkerSeat[]::new);
-    this.unstopped = seats.size();
+  WorkerLoop(List<WorkerRunner> runners, Settings settings) {
+    this.runners = runners.toArray(WorkerRunner[]::new);
+    this.unstopped = runners.size();
     this.graceNanos = settings.nanos(Option.GRACE);
     FlagDriver driver = new FlagDriver();
     this.loop =
@@ -77,13 +77,13 @@ final class WorkerLoop implements FlagDriver.Watcher {
   @Override
   public int poll() {
     int work = 0;
-    for (int i = 0; busy > 0 && i < seats.length; i++) {
-      WorkerSeat seat = seats[i];
-      if (seat.isBusy() && seat.poll()) {
+    for (int i = 0; busy > 0 && i < runners.length; i++) {
+      WorkerRunner runner = runners[i];
+      if (runner.isBusy() && runner.poll()) {
         work++;
-        if (!seat.isBusy()) {
+        if (!runner.isBusy()) {
           busy--;
-          onIdle(seat);
+          onIdle(runner);
         }
       }
     }
@@ -94,7 +94,7 @@ final class WorkerLoop implements FlagDriver.Watcher {
     if (stopping) {
       call.fail(Status.UNAVAILABLE, CLOSED);
     } else if (!call.cancelled) {
-      WorkerSeat idle = lane.firstIdle();
+      WorkerRunner idle = lane.firstIdle();
       if (idle == null) {
         call.sequence = calls++;
         lane.waiting.add(call);
@@ -104,23 +104,23 @@ final class WorkerLoop implements FlagDriver.Watcher {
     }
   }
 
-  private void onIdle(WorkerSeat seat) {
+  private void onIdle(WorkerRunner runner) {
     if (stopping) {
-      stopOffTheLoop(seat);
+      stopOffTheLoop(runner);
       return;
     }
-    for (WorkerCall next; !seat.isBusy() && (next = seat.takeOldest()) != null; ) {
+    for (WorkerCall next; !runner.isBusy() && (next = runner.takeOldest()) != null; ) {
       if (!next.cancelled) {
-        launch(seat, next);
+        launch(runner, next);
       }
     }
   }
 
-  private void launch(WorkerSeat seat, WorkerCall call) {
+  private void launch(WorkerRunner runner, WorkerCall call) {
     busy++;
-    loop.activity().enter(Activity.Kind.HANDLER, seat.function);
+    loop.activity().enter(Activity.Kind.HANDLER, runner.function);
     try {
-      seat.launch(call);
+      runner.launch(call);
     } finally {
       loop.activity().exit();
     }
@@ -132,23 +132,23 @@ final class WorkerLoop implements FlagDriver.Watcher {
     }
     stopping = true;
     graceOver.setAfter(graceNanos);
-    for (WorkerSeat seat : seats) {
-      for (WorkerCall call; (call = seat.takeOldest()) != null; ) {
+    for (WorkerRunner runner : runners) {
+      for (WorkerCall call; (call = runner.takeOldest()) != null; ) {
         call.fail(Status.UNAVAILABLE, CLOSED);
       }
-      if (!seat.isBusy()) {
-        stopOffTheLoop(seat);
+      if (!runner.isBusy()) {
+        stopOffTheLoop(runner);
       }
     }
     finishIfAllStopped();
   }
 
   // A thread for each, as freeing one worker's memory on a GPU may wait for another that stalls.
-  private void stopOffTheLoop(WorkerSeat seat) {
+  private void stopOffTheLoop(WorkerRunner runner) {
     Thread thread =
         new Thread(
             () -> {
-              seat.stop();
+              runner.stop();
               loop.post(this::onStopped);
             },
             "ringcall-worker-stop");
@@ -170,13 +170,13 @@ final class WorkerLoop implements FlagDriver.Watcher {
   }
 
   private void abandonCalls() {
-    for (WorkerSeat seat : seats) {
-      if (seat.isBusy()) {
+    for (WorkerRunner runner : runners) {
+      if (runner.isBusy()) {
         String what =
             "%s was still running %s (grace) after its pool was closed"
-                .formatted(seat, Values.format(graceNanos));
+                .formatted(runner, Values.format(graceNanos));
         Log.warn(what + "; it keeps its slot, and is stopped when it ends");
-        seat.abandon(what);
+        runner.abandon(what);
       }
     }
   }

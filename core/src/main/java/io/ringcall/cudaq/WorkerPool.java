@@ -33,15 +33,15 @@ public final class WorkerPool implements AutoCloseable {
   private final Service service;
   private final Duration grace;
 
-  private WorkerPool(List<WorkerSeat> seats, Settings settings) {
+  private WorkerPool(List<WorkerRunner> runners, Settings settings) {
     Service.Builder builder = Service.builder();
-    for (WorkerRoutes routes : WorkerRoutes.of(seats)) {
+    for (WorkerRoutes routes : WorkerRoutes.of(runners)) {
       builder.handle(routes.function, arguments -> call(routes, arguments));
     }
     this.service = builder.build();
     this.grace = settings.get(Option.GRACE);
-    seats.forEach(WorkerSeat::start);
-    this.loop = new WorkerLoop(seats, settings);
+    runners.forEach(WorkerRunner::start);
+    this.loop = new WorkerLoop(runners, settings);
   }
 
   /** As {@link #start(List, Options)}, with the default options. */
@@ -59,19 +59,19 @@ public final class WorkerPool implements AutoCloseable {
   public static WorkerPool start(List<? extends Worker> workers, Options options) {
     Settings settings = settingsOf(options);
     Set<Worker> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    List<WorkerSeat> seats = new ArrayList<>();
+    List<WorkerRunner> runners = new ArrayList<>();
     for (Worker worker : workers) {
       if (!seen.add(worker)) {
         throw new IllegalArgumentException(
             "a worker of %s is listed twice, and has one slot: make another"
                 .formatted(worker.function()));
       }
-      seats.add(new WorkerSeat(worker, seats.size(), settings.slotSize(Dialect.NATIVE)));
+      runners.add(new WorkerRunner(worker, runners.size(), settings.slotSize(Dialect.NATIVE)));
     }
     try {
-      return new WorkerPool(seats, settings);
+      return new WorkerPool(runners, settings);
     } catch (RuntimeException | Error e) {
-      seats.forEach(WorkerSeat::stop);
+      runners.forEach(WorkerRunner::stop);
       throw e;
     }
   }

@@ -25,25 +25,29 @@ final class WorkerRoutes {
   private final WorkerLane[] lanes;
   private final @Nullable WorkerLane otherKeys;
 
-  private WorkerRoutes(String name, List<WorkerSeat> seats) {
+  private WorkerRoutes(String name, List<WorkerRunner> runners) {
     this.function = DeviceFunction.of(name, Codec.bytes(), Codec.bytes());
-    this.slotSize = seats.get(0).slot.slotSize();
-    this.keyBytes = keyBytesOf(seats);
+    this.slotSize = runners.get(0).slot.slotSize();
+    this.keyBytes = keyBytesOf(runners);
     this.keys =
-        seats.stream().flatMapToLong(seat -> keyOf(seat).stream()).distinct().sorted().toArray();
+        runners.stream()
+            .flatMapToLong(runner -> keyOf(runner).stream())
+            .distinct()
+            .sorted()
+            .toArray();
     this.lanes =
         Arrays.stream(keys)
-            .mapToObj(key -> new WorkerLane(takers(seats, OptionalLong.of(key))))
+            .mapToObj(key -> new WorkerLane(takers(runners, OptionalLong.of(key))))
             .toArray(WorkerLane[]::new);
-    List<WorkerSeat> unkeyed = takers(seats, OptionalLong.empty());
+    List<WorkerRunner> unkeyed = takers(runners, OptionalLong.empty());
     this.otherKeys = unkeyed.isEmpty() ? null : new WorkerLane(unkeyed);
   }
 
   /** One for each function that the workers have. */
-  static List<WorkerRoutes> of(List<WorkerSeat> seats) {
-    Map<String, List<WorkerSeat>> byFunction = new LinkedHashMap<>();
-    for (WorkerSeat seat : seats) {
-      byFunction.computeIfAbsent(seat.function, name -> new ArrayList<>()).add(seat);
+  static List<WorkerRoutes> of(List<WorkerRunner> runners) {
+    Map<String, List<WorkerRunner>> byFunction = new LinkedHashMap<>();
+    for (WorkerRunner runner : runners) {
+      byFunction.computeIfAbsent(runner.function, name -> new ArrayList<>()).add(runner);
     }
     return byFunction.entrySet().stream()
         .map(entry -> new WorkerRoutes(entry.getKey(), entry.getValue()))
@@ -81,8 +85,8 @@ final class WorkerRoutes {
   }
 
   /** A key may be given with or without a sign, as C has both. */
-  private OptionalLong keyOf(WorkerSeat seat) {
-    OptionalLong given = seat.worker.key();
+  private OptionalLong keyOf(WorkerRunner runner) {
+    OptionalLong given = runner.worker.key();
     if (given.isEmpty()) {
       return given;
     }
@@ -90,7 +94,7 @@ final class WorkerRoutes {
     if (signed(key) != key && key >>> (Byte.SIZE * keyBytes) != 0) {
       throw new IllegalArgumentException(
           "the key of %s is %d, which does not fit its keyBytes, %d"
-              .formatted(seat, key, keyBytes));
+              .formatted(runner, key, keyBytes));
     }
     return OptionalLong.of(signed(key));
   }
@@ -100,21 +104,23 @@ final class WorkerRoutes {
     return (key << spareBits) >> spareBits;
   }
 
-  private List<WorkerSeat> takers(List<WorkerSeat> seats, OptionalLong key) {
-    return seats.stream().filter(seat -> keyOf(seat).isEmpty() || keyOf(seat).equals(key)).toList();
+  private List<WorkerRunner> takers(List<WorkerRunner> runners, OptionalLong key) {
+    return runners.stream()
+        .filter(runner -> keyOf(runner).isEmpty() || keyOf(runner).equals(key))
+        .toList();
   }
 
-  private static int keyBytesOf(List<WorkerSeat> seats) {
+  private static int keyBytesOf(List<WorkerRunner> runners) {
     List<Integer> sizes =
-        seats.stream()
-            .filter(seat -> seat.worker.key().isPresent())
-            .map(seat -> seat.worker.keyBytes())
+        runners.stream()
+            .filter(runner -> runner.worker.key().isPresent())
+            .map(runner -> runner.worker.keyBytes())
             .distinct()
             .toList();
     if (sizes.size() > 1 || !List.of(1, 2, 4, 8).containsAll(sizes)) {
       throw new IllegalArgumentException(
           "the workers of %s have the keyBytes %s, and must agree on one of 1, 2, 4 and 8"
-              .formatted(seats.get(0).function, sizes));
+              .formatted(runners.get(0).function, sizes));
     }
     return sizes.isEmpty() ? Long.BYTES : sizes.get(0);
   }

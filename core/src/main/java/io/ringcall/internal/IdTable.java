@@ -31,7 +31,7 @@ public final class IdTable<V> {
     return (V) values[find(id)];
   }
 
-  // The table is at most half full.
+  // The probe always ends, as the table is at most half full.
   private int find(int id) {
     int at = (id * SCRAMBLE) >>> Integer.numberOfLeadingZeros(mask);
     while (values[at] != null && ids[at] != id) {

@@ -131,7 +131,7 @@ public final class Settings {
     }
   }
 
-  // Ignoring these would send in the clear what the user believes to be encrypted.
+  // Ignoring a TLS option would send in the clear what the user believes to be encrypted.
   private void checkNoIdleTlsOptions(Map<String, String> given) {
     if (usesTls()) {
       return;

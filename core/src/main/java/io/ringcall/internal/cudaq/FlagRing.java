@@ -12,7 +12,7 @@ import java.util.Set;
  */
 public final class FlagRing {
   /** What has become of the oldest request. */
-  enum Outcome {
+  enum RequestState {
     PENDING,
     ANSWERED,
     FAILED,
@@ -67,21 +67,21 @@ public final class FlagRing {
     inFlight++;
   }
 
-  Outcome oldestOutcome() {
+  RequestState oldestOutcome() {
     if (!isTaken(oldest)) {
-      return Outcome.PENDING;
+      return RequestState.PENDING;
     }
     // A dispatcher may clear the request's flag before it sets the response's. So only its having
     // moved on, seen before the response's flag is read, shows that no response will come.
     boolean movedOn = inFlight > 1 && isTaken(after(oldest));
     long flag = oldestFlag();
     if (flag == SlotFlag.FREE) {
-      return movedOn ? Outcome.DROPPED : Outcome.PENDING;
+      return movedOn ? RequestState.DROPPED : RequestState.PENDING;
     }
     if (flag == SlotFlag.IN_PROGRESS) {
-      return Outcome.PENDING;
+      return RequestState.PENDING;
     }
-    return SlotFlag.isError(flag) ? Outcome.FAILED : Outcome.ANSWERED;
+    return SlotFlag.isError(flag) ? RequestState.FAILED : RequestState.ANSWERED;
   }
 
   long oldestFlag() {

@@ -61,7 +61,9 @@ final class GpuLink implements Link, FlagDriver.Watcher {
   @Override
   public int poll() {
     int work = 0;
-    for (; !closed && orphans > 0 && ring.oldestOutcome() != FlagRing.Outcome.PENDING; orphans--) {
+    for (;
+        !closed && orphans > 0 && ring.oldestOutcome() != FlagRing.RequestState.PENDING;
+        orphans--) {
       ring.releaseOldest();
       work++;
     }
@@ -84,15 +86,16 @@ final class GpuLink implements Link, FlagDriver.Watcher {
       reply(id, Status.UNKNOWN_FUNCTION);
       return true;
     }
-    FlagRing.Outcome outcome = orphans > 0 ? FlagRing.Outcome.PENDING : ring.oldestOutcome();
-    if (outcome == FlagRing.Outcome.PENDING) {
+    FlagRing.RequestState outcome =
+        orphans > 0 ? FlagRing.RequestState.PENDING : ring.oldestOutcome();
+    if (outcome == FlagRing.RequestState.PENDING) {
       return false;
     }
     answered++;
     int offset = ring.oldestResponse();
-    if (outcome == FlagRing.Outcome.DROPPED) {
+    if (outcome == FlagRing.RequestState.DROPPED) {
       reply(id, Status.UNKNOWN_FUNCTION);
-    } else if (outcome == FlagRing.Outcome.FAILED) {
+    } else if (outcome == FlagRing.RequestState.FAILED) {
       fail(id, "set the error flag 0x%016x".formatted(ring.oldestFlag()));
     } else if (PlainFrame.magic(ring.memory, offset) != PlainFrame.RESPONSE_MAGIC
         || PlainFrame.id(ring.memory, offset) != id) {
@@ -100,7 +103,8 @@ final class GpuLink implements Link, FlagDriver.Watcher {
     } else {
       handler.onFrame(ring.memory, offset, maxFrameLength());
     }
-    // Only now, or a call made from the handler could have the response overwritten under it.
+    // Released after onFrame, or a call made from the handler could overwrite the response being
+    // read.
     ring.releaseOldest();
     return true;
   }

@@ -1,6 +1,6 @@
 package io.ringcall.internal.cudaq;
 
-import static io.ringcall.internal.cudaq.Choice.ANY_DEVICE;
+import static io.ringcall.internal.cudaq.ChannelChoice.ANY_DEVICE;
 
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Location;
@@ -27,8 +27,8 @@ public final class Launch {
   static final String CHANNEL_FLAG = "--cudaq-device-call";
 
   private static final String CHANNEL_VARIABLE = "CUDAQ_DEVICE_CALL_CHANNEL";
-  private static final Choice DEFAULT_CHOICE =
-      new Choice("the default " + CHANNEL_FLAG, "device_dispatch");
+  private static final ChannelChoice DEFAULT_CHOICE =
+      new ChannelChoice("the default " + CHANNEL_FLAG, "device_dispatch");
   private static final int MAX_ROCE_SLOTS = 4096;
   private static final int MIN_IN_PROCESS_SLOTS = 2;
   private static final int IN_PROCESS_ALIGNMENT = 256;
@@ -58,10 +58,10 @@ public final class Launch {
     }
   }
 
-  private record Given(String source, String text) {}
+  private record FlagValue(String source, String text) {}
 
-  private final Map<Integer, Choice> choices = new TreeMap<>();
-  private final Map<Shared, Given> given = new EnumMap<>(Shared.class);
+  private final Map<Integer, ChannelChoice> choices = new TreeMap<>();
+  private final Map<Shared, FlagValue> given = new EnumMap<>(Shared.class);
   private final LaunchArguments tokens = new LaunchArguments();
 
   private Launch() {}
@@ -76,14 +76,14 @@ public final class Launch {
     launch.readEnvironment(environment);
     launch.readArguments(arguments.iterator());
     launch.given.keySet().forEach(setting -> launch.number(setting, 1));
-    launch.choices.values().forEach(Choice::channel);
+    launch.choices.values().forEach(ChannelChoice::channel);
     launch.check(0);
     launch.choices.keySet().forEach(launch::check);
     launch.tokens.deviceIds().forEach(launch::check);
     return launch;
   }
 
-  /** False if it is off, or if only other devices were given a channel. */
+  /** False if device 0 is off, or if only other devices were given a channel. */
   public boolean startsWithDeviceZero() {
     boolean onlyOthers = !choices.isEmpty() && choiceOf(0).equals(DEFAULT_CHOICE);
     return !onlyOthers && choiceOf(0).channel() != Channel.OFF;
@@ -95,11 +95,11 @@ public final class Launch {
    * @throws IllegalArgumentException naming the flag and its valid values
    * @throws IllegalStateException if its channel is off
    */
-  public Plan plan(int id) {
+  public DevicePlan plan(int id) {
     if (id < 0) {
       throw new IllegalArgumentException("a device id is 0 or more, not " + id);
     }
-    Choice choice = choiceOf(id);
+    ChannelChoice choice = choiceOf(id);
     Channel channel = choice.channel();
     if (channel == Channel.OFF) {
       throw new IllegalStateException(
@@ -115,19 +115,20 @@ public final class Launch {
     if (choice.isSameAs(choiceOf(0))) {
       return plan(0);
     }
-    Choice first = choices.values().stream().filter(choice::isSameAs).findFirst().orElseThrow();
+    ChannelChoice first =
+        choices.values().stream().filter(choice::isSameAs).findFirst().orElseThrow();
     return external(first, id, ANY_DEVICE);
   }
 
   private void readEnvironment(Map<String, String> environment) {
     String list = environment.getOrDefault(CHANNEL_VARIABLE, "");
     if (!list.isEmpty()) {
-      choices.putAll(Choice.parseList(CHANNEL_VARIABLE, list));
+      choices.putAll(ChannelChoice.parseList(CHANNEL_VARIABLE, list));
     }
     for (Shared setting : Shared.values()) {
       String text = environment.getOrDefault(setting.variable(), "");
       if (!text.isEmpty()) {
-        given.put(setting, new Given(setting.variable() + " (" + setting.flag() + ")", text));
+        given.put(setting, new FlagValue(setting.variable() + " (" + setting.flag() + ")", text));
       }
     }
   }
@@ -140,9 +141,9 @@ public final class Launch {
       Shared setting = sharedBy(flag);
       if (setting != null) {
         String valid = "it takes a decimal number from 1 to " + setting.max;
-        given.put(setting, new Given(flag, valueOf(parts, rest, valid)));
+        given.put(setting, new FlagValue(flag, valueOf(parts, rest, valid)));
       } else if (flag.equals(CHANNEL_FLAG) || flag.equals(CHANNEL_FLAG + "-channel")) {
-        choices.putAll(Choice.parseList(flag, valueOf(parts, rest, Channel.choices())));
+        choices.putAll(ChannelChoice.parseList(flag, valueOf(parts, rest, Channel.choices())));
       } else {
         tokens.offer(argument);
       }
@@ -171,11 +172,11 @@ public final class Launch {
     }
   }
 
-  private Choice choiceOf(int id) {
+  private ChannelChoice choiceOf(int id) {
     return choices.getOrDefault(id, choices.getOrDefault(ANY_DEVICE, DEFAULT_CHOICE));
   }
 
-  private Plan inProcess(Choice choice, int id) {
+  private DevicePlan inProcess(ChannelChoice choice, int id) {
     long slots = Math.max(number(Shared.SLOTS, 1), MIN_IN_PROCESS_SLOTS);
     long size = (number(Shared.SLOT_SIZE, 1) + IN_PROCESS_ALIGNMENT - 1) & -IN_PROCESS_ALIGNMENT;
     if (slots * size > MAX_IN_PROCESS_RING_BYTES) {
@@ -197,10 +198,10 @@ public final class Launch {
             number(Shared.TIMEOUT_MS, 1) + "ms",
             Option.GRACE.name(),
             number(Shared.GRACE_MS, 1) + "ms");
-    return new Plan(choice, id, "", options);
+    return new DevicePlan(choice, id, "", options);
   }
 
-  private Plan external(Choice choice, int id, int ownerId) {
+  private DevicePlan external(ChannelChoice choice, int id, int ownerId) {
     Channel channel = choice.channel();
     tokens.requireAll(choice, id);
     Map<String, String> options = new HashMap<>();
@@ -226,16 +227,16 @@ public final class Launch {
     if (applies(Shared.TIMEOUT_MS, Option.TIMEOUT, channel, location)) {
       options.put(Option.TIMEOUT.name(), number(Shared.TIMEOUT_MS, 1) + "ms");
     }
-    return new Plan(choice, ownerId, address, Map.copyOf(options));
+    return new DevicePlan(choice, ownerId, address, Map.copyOf(options));
   }
 
-  private String hostAndPort(Choice choice, String prefix, int id) {
+  private String hostAndPort(ChannelChoice choice, String prefix, int id) {
     return tokens.get(choice, prefix + "-host", id)
         + ":"
         + Decimal.parse(tokens.get(choice, prefix + "-port", id));
   }
 
-  private static Location locate(Choice choice, String address) {
+  private static Location locate(ChannelChoice choice, String address) {
     try {
       return Transports.locate(address);
     } catch (IllegalArgumentException e) {
@@ -261,7 +262,7 @@ public final class Launch {
   }
 
   private long number(Shared setting, long min) {
-    Given value = given.get(setting);
+    FlagValue value = given.get(setting);
     return value == null
         ? setting.fallback
         : Decimal.parse(value.source(), value.text(), min, setting.max);

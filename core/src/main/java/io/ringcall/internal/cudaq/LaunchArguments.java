@@ -44,7 +44,7 @@ final class LaunchArguments {
   }
 
   /** Refuses a channel that lacks any of its tokens, naming all that it lacks. */
-  void requireAll(Choice choice, int deviceId) {
+  void requireAll(ChannelChoice choice, int deviceId) {
     String missing =
         choice.channel().keys.stream()
             .filter(key -> !values.containsKey(nameFor(key, deviceId)))
@@ -58,7 +58,7 @@ final class LaunchArguments {
   }
 
   /** The checked value of a token that is there. */
-  String get(Choice choice, String key, int deviceId) {
+  String get(ChannelChoice choice, String key, int deviceId) {
     String name = nameFor(key, deviceId);
     String value = values.getOrDefault(name, "");
     if (!isValid(key, value)) {

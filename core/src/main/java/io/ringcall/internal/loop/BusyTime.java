@@ -9,7 +9,8 @@ import java.util.concurrent.atomic.AtomicLong;
 final class BusyTime {
   private final AtomicLong nanos = new AtomicLong();
 
-  // A driver allows fewer repolls when each costs more, so an estimate holds for one count only.
+  // The repoll count that an empty turn's cost was measured with; another count needs a new
+  // estimate.
   private int emptyTurnRepolls;
   private long quickestRepollNanos;
 

@@ -38,7 +38,8 @@ public final class EventLoop {
   private final Driver driver;
 
   private volatile boolean terminated;
-  // Not volatile: a thread can find itself here only between its own two writes.
+  // Not volatile: only the owner writes itself into this field, so no other thread reads itself
+  // there.
   private @Nullable Thread owner;
   private long turnNanos;
   private boolean alarmsJustRan;
@@ -197,11 +198,12 @@ public final class EventLoop {
   void sleep(long maxNanos) {
     slept = true;
     long nanos = Math.min(maxNanos, nanosUntilNextAlarm());
-    // Announce, then look: a poster either sees the flag or is seen here.
+    // Set asleep, then check the queue: a poster either sees asleep, or its command is seen here.
     asleep.set(true);
     try {
       if (nanos > 0 && commands.isEmpty() && !isReleased()) {
-        // Users' code may have left the flag set, which would turn every sleep into a spin.
+        // Users' code may have left the interrupt flag set, which would turn every sleep into a
+        // spin.
         Thread.interrupted();
         driver.await(nanos);
       }

@@ -19,13 +19,13 @@ final class Watchdog {
   private static final int MAX_REPORTS_PER_LOOP = 1024;
   private static final int STACK_FRAMES = 64;
 
-  private static final Map<Thread, Watch> WATCHES = new ConcurrentHashMap<>();
+  private static final Map<Thread, LoopSampler> WATCHES = new ConcurrentHashMap<>();
   private static final AtomicBoolean RUNNING = new AtomicBoolean();
 
   private Watchdog() {}
 
   static void watch(Thread thread, Activity activity) {
-    WATCHES.put(thread, new Watch(activity));
+    WATCHES.put(thread, new LoopSampler(activity));
     if (RUNNING.compareAndSet(false, true)) {
       Thread watchdog = new Thread(null, Watchdog::run, "ringcall-watchdog", 0, false);
       watchdog.setDaemon(true);
@@ -48,13 +48,13 @@ final class Watchdog {
   }
 
   /** Owned by the watchdog's thread. */
-  private static final class Watch {
+  private static final class LoopSampler {
     private final Activity activity;
     private final Set<String> reported = new HashSet<>();
     private long lastVisit;
     private int repeats;
 
-    Watch(Activity activity) {
+    LoopSampler(Activity activity) {
       this.activity = activity;
     }
 

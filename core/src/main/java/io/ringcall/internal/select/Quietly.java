@@ -3,11 +3,11 @@ package io.ringcall.internal.select;
 import io.ringcall.internal.Log;
 import org.jspecify.annotations.Nullable;
 
-/** Frees what nobody can do anything more about. */
+/** Closes resources whose failure to close can only be logged. */
 public final class Quietly {
   private Quietly() {}
 
-  /** Closes a resource, if there is one, and logs a failure to. */
+  /** Closes a resource, if there is one, and logs any failure. */
   public static void close(@Nullable AutoCloseable resource) {
     try {
       if (resource != null) {

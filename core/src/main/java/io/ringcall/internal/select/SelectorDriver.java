@@ -22,7 +22,8 @@ public final class SelectorDriver implements Driver {
   }
 
   private final Selector selector;
-  // Owners run outside the selection, so that they may close channels and no frame comes in await.
+  // Ready keys are queued, and handled after the select: their owners may then close channels, and
+  // await delivers no frame.
   private final Queue<SelectionKey> ready = new ArrayDeque<>();
   private final Consumer<SelectionKey> enqueue = ready::add;
   // A selection that does not wait would swallow the selector's own wake-up.
@@ -100,7 +101,8 @@ public final class SelectorDriver implements Driver {
       if (waitMillis > 0) {
         selector.select(enqueue, waitMillis);
       } else {
-        // Queuing no key twice loses nothing: one that stays ready is found again.
+        // While keys are queued, this select queues none: a key that stays ready is found by the
+        // next.
         selector.selectNow(ready.isEmpty() ? enqueue : key -> {});
       }
     } catch (IOException e) {

@@ -15,10 +15,10 @@ import java.nio.ByteBuffer;
  * its line stays in both caches.
  */
 public final class Doorbell {
-  /** The bit of a nap that a new frame ends. */
+  /** Set in a sleeper's word if a new frame must wake it. */
   public static final int FRAME = 1;
 
-  /** The bit of a nap that returned room ends. */
+  /** Set in a sleeper's word if room in its outgoing ring must wake it. */
   public static final int ROOM = 2;
 
   private static final long AWAKE = 0;
@@ -37,7 +37,10 @@ public final class Doorbell {
     this.peerNapOffset = layout.napOffset(side.other());
   }
 
-  /** Asks for one ring, at the first of these events. Look for them again before sleeping. */
+  /**
+   * Asks the peer for one wake-up, at the first of these events. Check for them again before
+   * sleeping.
+   */
   public void arm(int events) {
     WORD.setRelease(memory, ownNapOffset, ++naps << NAP_NUMBER_SHIFT | events);
     VarHandle.fullFence();

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * second to be released frees the memory.
  */
 final class LocalPipe {
-  private final Region region;
+  private final RingMemory region;
   private final RingLayout layout;
   private final End caller;
   private final End service;
   private final AtomicInteger holders = new AtomicInteger(2);
 
-  LocalPipe(Region region, RingLayout layout, EventLoop callerLoop, EventLoop serviceLoop) {
+  LocalPipe(RingMemory region, RingLayout layout, EventLoop callerLoop, EventLoop serviceLoop) {
     this.region = region;
     this.layout = layout;
     this.caller = new End(callerLoop, Side.CALLER);
@@ -36,7 +36,7 @@ final class LocalPipe {
   }
 
   /** Owned by its loop, except that any thread may release one that was never opened. */
-  final class End implements Tether {
+  final class End implements SideChannel {
     private final EventLoop loop;
     private final Side side;
     private final Runnable wake = this::wake;

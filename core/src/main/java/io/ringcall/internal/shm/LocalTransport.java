@@ -112,9 +112,9 @@ public final class LocalTransport implements Transport {
 
     private void join(LocalAttempt attempt, Admission admission) {
       RingLayout layout = RingLayout.of(Math.min(slotSize(endpoint), slotSize(attempt.endpoint)));
-      Region region;
+      RingMemory region;
       try {
-        region = Region.allocate(layout.totalLength());
+        region = RingMemory.allocate(layout.totalLength());
       } catch (IOException | OutOfMemoryError e) {
         admission.cancel();
         attempt.fail(

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The right to a name's files, which the system takes back however its holder ends. Used only on
- * the {@link FileWork} thread.
+ * the {@link FileExecutor} thread.
  *
  * <p>A server locks the first two bytes of the lock file, and a sweep of dead servers' files only
  * the first, so a starting server can tell which it has met. A process loses such a lock when it
@@ -97,7 +97,9 @@ final class NameLock {
         String name = fileName.substring(0, fileName.length() - ServiceFiles.LOCK_SUFFIX.length());
         try {
           NameLock abandoned =
-              Folder.isOurs(path) ? tryLock(new ServiceFiles(folder, name), SWEEPER_BYTES) : null;
+              ServiceFolder.isOurs(path)
+                  ? tryLock(new ServiceFiles(folder, name), SWEEPER_BYTES)
+                  : null;
           if (abandoned != null) {
             abandoned.release();
           }
@@ -108,7 +110,7 @@ final class NameLock {
     }
   }
 
-  /** Gives null if a sweep has the file, or has deleted it. */
+  /** Gives null if another server's clean-up has locked the file, or has deleted it. */
   private static @Nullable NameLock tryLock(ServiceFiles files, int bytes) throws IOException {
     Object key = keyOf(files.lock());
     if (key == null) {
@@ -147,7 +149,7 @@ final class NameLock {
 
   private static void createIfMissing(Path lock) throws IOException {
     try {
-      Files.createFile(lock, Access.OWNER_ONLY);
+      Files.createFile(lock, FileAccess.OWNER_ONLY);
     } catch (FileAlreadyExistsException e) {
       Log.debug(lock + " exists already");
     }

@@ -7,7 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Lets a loop that has no descriptors sleep. */
 final class ParkDriver implements Driver {
   private final Thread thread;
-  // A lock taken by users' code on the loop could use up the thread's permit.
+  // Remembers a wake-up, since a lock in users' code on the loop could use up the permit of unpark.
   private final AtomicBoolean woken = new AtomicBoolean();
 
   ParkDriver(Thread thread) {

@@ -16,7 +16,7 @@ final class RingDriver implements Driver {
   private static final int TURNS_PER_CLOCK_READING = 16;
   private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
   private static final int IDLE_SWEEPS_BEFORE_PARKING = 8;
-  // Polling this many costs next to nothing, and a waking loop never makes their peers ring.
+  // This many links cost next to nothing to poll, so a loop that is awake never parks them.
   private static final int LINKS_ALWAYS_POLLED = 4;
 
   private final Driver signals;
@@ -141,7 +141,8 @@ final class RingDriver implements Driver {
       justWoke = false;
       return signals.poll();
     }
-    // The system's clock, not the loop's: callers must be noticed while an injected one stands.
+    // The system's clock, not the loop's: callers must be noticed while an injected clock stands
+    // still.
     long now = System.nanoTime();
     if (now - sweptNanos < SWEEP_NANOS) {
       return 0;
@@ -151,7 +152,7 @@ final class RingDriver implements Driver {
     return signals.poll();
   }
 
-  // A busy loop would hear the doorbell only at the next sweep.
+  // Checks one parked link a turn, as a busy loop reads the links' sockets only once a sweep.
   private void glanceAtOneParkedLink() {
     if (++glanceIndex < activeCount || glanceIndex >= count) {
       glanceIndex = activeCount;

@@ -17,23 +17,25 @@ import java.security.SecureRandom;
 import java.util.Set;
 
 /**
- * The mapped file of one connection. Made on the {@link FileWork} thread, then owned by a loop. The
- * descriptor stays open because nothing else can tell whether the peer has truncated the file.
+ * The mapped file of one connection. Made on the {@link FileExecutor} thread, then owned by a loop.
+ * The descriptor stays open because nothing else can tell whether the peer has truncated the file.
  */
-record RingFile(Path path, long token, RingLayout layout, FileChannel channel, Region region) {
+record RingFile(Path path, long token, RingLayout layout, FileChannel channel, RingMemory region) {
   private static final SecureRandom TOKENS = new SecureRandom();
   private static final int FILL_BYTES = 64 * 1024;
 
   /** Makes the file with every page in place, or else leaves none. */
-  static RingFile create(ServiceFiles files, Access access, RingLayout layout) throws IOException {
+  static RingFile create(ServiceFiles files, FileAccess access, RingLayout layout)
+      throws IOException {
     long token = TOKENS.nextLong();
     Path path = files.rings(token);
     FileChannel channel = null;
     try {
-      channel = FileChannel.open(path, Set.of(CREATE_NEW, READ, WRITE), Access.OWNER_ONLY);
+      channel = FileChannel.open(path, Set.of(CREATE_NEW, READ, WRITE), FileAccess.OWNER_ONLY);
       fill(channel, token, layout.totalLength());
       access.grant(path);
-      return new RingFile(path, token, layout, channel, Region.map(channel, layout.totalLength()));
+      return new RingFile(
+          path, token, layout, channel, RingMemory.map(channel, layout.totalLength()));
     } catch (IOException e) {
       if (channel != null) {
         Quietly.close(channel);
@@ -61,7 +63,8 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
             "%s, of %d bytes, is not the file of %d bytes that the service offered"
                 .formatted(path, channel.size(), layout.totalLength()));
       }
-      return new RingFile(path, token, layout, channel, Region.map(channel, layout.totalLength()));
+      return new RingFile(
+          path, token, layout, channel, RingMemory.map(channel, layout.totalLength()));
     } catch (IOException e) {
       Quietly.close(channel);
       throw e;
@@ -69,7 +72,7 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
   }
 
   boolean isTruncated() {
-    // A flag left set by users' code would close the channel.
+    // An interrupt flag left set by users' code would close the file's channel.
     Thread.interrupted();
     try {
       return channel.size() < layout.totalLength();

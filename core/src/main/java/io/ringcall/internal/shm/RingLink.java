@@ -30,14 +30,15 @@ final class RingLink implements Link {
   private final EventLoop loop;
   private final RingDriver driver;
   private final Peer peer;
-  private final Tether tether;
+  private final SideChannel sideChannel;
   private final ByteBuffer memory;
   private final RingLayout layout;
   private final RingReader reader;
   private final RingWriter writer;
   private final Doorbell doorbell;
 
-  // A reply must not wait for the next handler, so only a caller gathers its frames.
+  // Whether frames are batched until the flush. Only a caller's are: a reply must not wait for the
+  // next handler.
   private final boolean gathers;
 
   @SuppressWarnings("NullAway.Init") // Set by open, before the loop can poll.
@@ -50,11 +51,16 @@ final class RingLink implements Link {
   private boolean parked;
 
   RingLink(
-      EventLoop loop, Peer peer, Tether tether, ByteBuffer memory, RingLayout layout, Side side) {
+      EventLoop loop,
+      Peer peer,
+      SideChannel sideChannel,
+      ByteBuffer memory,
+      RingLayout layout,
+      Side side) {
     this.loop = loop;
     this.driver = (RingDriver) loop.driver();
     this.peer = peer;
-    this.tether = tether;
+    this.sideChannel = sideChannel;
     this.memory = memory;
     this.layout = layout;
     this.reader = new RingReader(memory, layout, side);
@@ -149,7 +155,9 @@ final class RingLink implements Link {
     return peek() != RingReader.EMPTY || (awaitingRoom && hasRoom());
   }
 
-  /** Leaves it to the peer to say when there is work, unless there is some already. */
+  /**
+   * Stops polling this link until the peer rings its doorbell. False if the link has work already.
+   */
   boolean tryPark() {
     doorbell.arm(awaitingRoom ? Doorbell.FRAME | Doorbell.ROOM : Doorbell.FRAME);
     if (hasWork()) {
@@ -174,7 +182,8 @@ final class RingLink implements Link {
   void onPeerGone() {
     writing = false;
     try {
-      // No honest peer left more than one lap, and one that is still writing must not hold us.
+      // At most one lap of the ring is read, so that a peer that is still writing cannot hold the
+      // loop.
       deliver(layout.capacity() / RingLayout.LINE);
     } finally {
       end(new EOFException(peer.address() + " closed the connection, or its process ended"));
@@ -183,7 +192,7 @@ final class RingLink implements Link {
 
   /** Ends the link if its memory can no longer be touched, and says whether that is so. */
   boolean failIfTruncated() {
-    boolean truncated = tether.isTruncated();
+    boolean truncated = sideChannel.isTruncated();
     if (truncated) {
       fail(new IOException("its file was truncated"));
     }
@@ -238,7 +247,7 @@ final class RingLink implements Link {
 
   private void ringFor(int event) {
     if (doorbell.mustRing(event)) {
-      tether.ring();
+      sideChannel.ring();
     }
   }
 
@@ -254,12 +263,12 @@ final class RingLink implements Link {
     driver.remove(this);
     try {
       if (cause == null) {
-        // The peer reads what is in the ring when the tether goes.
+        // Once told that this end has gone, the peer reads what is left in the ring.
         writer.flush();
       }
     } finally {
       try {
-        tether.release();
+        sideChannel.release();
       } finally {
         handler.onClosed(cause);
       }

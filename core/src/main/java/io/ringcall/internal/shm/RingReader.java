@@ -13,7 +13,8 @@ import java.nio.ByteBuffer;
 public final class RingReader {
   public static final int EMPTY = -1;
 
-  // A writer is stuck only when about three quarters are unreturned, so an eighth may lag for ever.
+  // The reader returns room an eighth of the ring at a time. Less may stay unreturned for ever, as
+  // the writer stalls only at about three quarters.
   private static final int RETURNS_PER_LAP = 8;
 
   private final ByteBuffer memory;

@@ -113,7 +113,8 @@ public final class RingWriter {
 
   /** Writes the header of the first record not yet shown. The reader finds the rest through it. */
   private void show(long header, long next) {
-    // Old payload could pass for the next header. Clearing only then spares a cache line's trip.
+    // Old payload could pass for the next header. Clearing it only when it would spares a cache
+    // miss.
     int nextOffset = offsetOf(next);
     if (RingLayout.stampOf(memory.getLong(nextOffset)) == RingLayout.stamp(next)) {
       memory.putLong(nextOffset, 0);

@@ -23,7 +23,7 @@ record ServiceFiles(Path folder, String name) {
   /** Blocks. Makes nothing. */
   static ServiceFiles of(Endpoint endpoint) throws IOException {
     ServiceFiles files =
-        new ServiceFiles(Folder.find(endpoint.settings()), endpoint.address().host());
+        new ServiceFiles(ServiceFolder.find(endpoint.settings()), endpoint.address().host());
     int length = files.socket().toString().getBytes(StandardCharsets.UTF_8).length;
     if (length > MAX_SOCKET_PATH_BYTES) {
       throw new UnusableException(

@@ -24,8 +24,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The service's side of a {@link Setup}. Owned by the listener's loop until the caller has mapped
- * the rings; the admission's loop then takes the socket and the file.
+ * The service's side of a {@link ShmHandshake}. Owned by the listener's loop until the caller has
+ * mapped the rings; the admission's loop then takes the socket and the file.
  */
 final class ShmArrival {
   private final EventLoop loop;
@@ -33,7 +33,7 @@ final class ShmArrival {
   private final ShmListener listener;
   private final SocketChannel socket;
   private final Peer caller;
-  private final Setup setup;
+  private final ShmHandshake setup;
   private final Alarm deadline;
 
   private @Nullable Admission admission;
@@ -47,7 +47,7 @@ final class ShmArrival {
     this.listener = listener;
     this.socket = socket;
     this.caller = caller;
-    this.setup = new Setup(socket);
+    this.setup = new ShmHandshake(socket);
     this.deadline =
         loop.newAlarm(() -> refuse(Status.UNAVAILABLE, "the set-up outlasted handshake-timeout"));
   }
@@ -85,7 +85,7 @@ final class ShmArrival {
   }
 
   private void onAttach(ByteBuffer frame) throws ProtocolException {
-    Setup.expect(Setup.ATTACH, frame);
+    ShmHandshake.expect(ShmHandshake.ATTACH, frame);
     int asked = NativeFrame.code(frame, 0);
     if (asked < Settings.MIN_NATIVE_SLOT_SIZE) {
       throw new ProtocolException(
@@ -94,7 +94,7 @@ final class ShmArrival {
     attached = true;
     RingLayout layout =
         RingLayout.of(Math.min(asked, listener.settings().slotSize(Dialect.NATIVE)));
-    FileWork.call(
+    FileExecutor.call(
         loop,
         () -> listener.createRings(layout),
         this::offer,
@@ -108,21 +108,21 @@ final class ShmArrival {
     }
     offered = file;
     try {
-      setup.send(Setup.OFFER, file.layout().maxFrameLength(), file.token());
+      setup.send(ShmHandshake.OFFER, file.layout().maxFrameLength(), file.token());
     } catch (IOException e) {
       refuse(Status.UNAVAILABLE, Log.describe(e));
     }
   }
 
   private void onMapped(ByteBuffer frame) throws ProtocolException {
-    Setup.expect(Setup.MAPPED, frame);
+    ShmHandshake.expect(ShmHandshake.MAPPED, frame);
     RingFile file = offered;
     if (file == null) {
       throw new ProtocolException("the caller answered an offer that was not made");
     }
     selector.deregister(socket);
-    // Nameless before the first call, so that no exit can leave the file behind.
-    FileWork.run(loop, () -> ServiceFiles.delete(file.path()), () -> handOver(file));
+    // The ring file is unlinked before the first call, so that no exit can leave it behind.
+    FileExecutor.run(loop, () -> ServiceFiles.delete(file.path()), () -> handOver(file));
   }
 
   private void handOver(RingFile file) {
@@ -135,7 +135,7 @@ final class ShmArrival {
   /** Runs on the admission's loop. */
   private void open(Admission taken, RingFile file) {
     try {
-      SocketTether.link(taken.loop(), socket, file, caller, Side.SERVICE).open(taken::open);
+      SocketSideChannel.link(taken.loop(), socket, file, caller, Side.SERVICE).open(taken::open);
     } catch (IOException e) {
       Log.warn("could not open the link to " + caller.address() + ": " + e);
       Quietly.close(socket);
@@ -175,6 +175,6 @@ final class ShmArrival {
 
   private static void discard(RingFile file) {
     file.close();
-    FileWork.run(() -> ServiceFiles.delete(file.path()));
+    FileExecutor.run(() -> ServiceFiles.delete(file.path()));
   }
 }

@@ -26,7 +26,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
-/** The caller's side of a {@link Setup}. Owned by the loop. */
+/** The caller's side of a {@link ShmHandshake}. Owned by the loop. */
 final class ShmAttempt implements Attempt {
   private final EventLoop loop;
   private final SelectorDriver selector;
@@ -38,7 +38,7 @@ final class ShmAttempt implements Attempt {
   private @Nullable Dialled dialled;
   private boolean over;
 
-  private record Dialled(ServiceFiles files, SocketChannel socket, Setup setup) {}
+  private record Dialled(ServiceFiles files, SocketChannel socket, ShmHandshake setup) {}
 
   ShmAttempt(EventLoop loop, Endpoint endpoint, Dialer dialer) {
     this.loop = loop;
@@ -49,7 +49,7 @@ final class ShmAttempt implements Attempt {
   }
 
   void start() {
-    FileWork.call(loop, this::dial, this::onDialled, this::fail);
+    FileExecutor.call(loop, this::dial, this::onDialled, this::fail);
   }
 
   @Override
@@ -79,7 +79,7 @@ final class ShmAttempt implements Attempt {
       if (!socket.connect(UnixDomainSocketAddress.of(files.socket()))) {
         throw new IOException("its backlog is full");
       }
-      return new Dialled(files, socket, new Setup(socket));
+      return new Dialled(files, socket, new ShmHandshake(socket));
     } catch (IOException e) {
       Quietly.close(socket);
       throw new ConnectException(
@@ -96,7 +96,7 @@ final class ShmAttempt implements Attempt {
     dialled = made;
     step = "waiting for the service at " + made.files.socket() + " to offer its rings";
     try {
-      made.setup.send(Setup.ATTACH, slotSize, 0);
+      made.setup.send(ShmHandshake.ATTACH, slotSize, 0);
     } catch (IOException e) {
       Log.debug(endpoint.address() + " hung up first; reading will show why: " + e);
     }
@@ -122,7 +122,7 @@ final class ShmAttempt implements Attempt {
   }
 
   private void onOffer(Dialled made, ByteBuffer offer) throws IOException {
-    Setup.expect(Setup.OFFER, offer);
+    ShmHandshake.expect(ShmHandshake.OFFER, offer);
     int agreed = NativeFrame.code(offer, 0);
     if (agreed < Settings.MIN_NATIVE_SLOT_SIZE || agreed > slotSize) {
       throw new ProtocolException(
@@ -133,7 +133,7 @@ final class ShmAttempt implements Attempt {
     step = "mapping " + made.files.rings(token);
     // Nothing more is due on the socket until the link has it.
     selector.watchFor(made.socket, 0);
-    FileWork.call(
+    FileExecutor.call(
         loop,
         () -> RingFile.open(made.files, token, RingLayout.of(agreed)),
         file -> onMapped(made, file),
@@ -147,9 +147,9 @@ final class ShmAttempt implements Attempt {
     }
     RingLink link;
     try {
-      made.setup.send(Setup.MAPPED, 0, 0);
+      made.setup.send(ShmHandshake.MAPPED, 0, 0);
       Peer service = new Peer(endpoint.address().toString(), ShmTransport.SCHEME.name());
-      link = SocketTether.link(loop, made.socket, file, service, Side.CALLER);
+      link = SocketSideChannel.link(loop, made.socket, file, service, Side.CALLER);
     } catch (IOException e) {
       file.close();
       fail(e);

@@ -44,7 +44,7 @@ final class ShmListener implements Listener {
   private boolean ringsFailing;
 
   private record Bound(
-      ServiceFiles files, Access access, NameLock lock, ServerSocketChannel socket) {}
+      ServiceFiles files, FileAccess access, NameLock lock, ServerSocketChannel socket) {}
 
   private ShmListener(EventLoop loop, Endpoint endpoint, Acceptor acceptor, Bound bound) {
     this.loop = loop;
@@ -59,24 +59,24 @@ final class ShmListener implements Listener {
   static ShmListener bind(EventLoop loop, Endpoint endpoint, Acceptor acceptor) throws IOException {
     try {
       ServiceFiles files = ServiceFiles.of(endpoint);
-      Access access = Access.of(endpoint.settings());
-      Folder.prepare(files.folder(), endpoint.settings());
+      FileAccess access = FileAccess.of(endpoint.settings());
+      ServiceFolder.prepare(files.folder(), endpoint.settings());
       int backlog = Math.max(MIN_BACKLOG, endpoint.settings().get(Option.MAX_CONNECTIONS));
       return new ShmListener(loop, endpoint, acceptor, bind(files, access, backlog));
     } catch (FileSystemException e) {
-      // Its own message is often a bare path.
+      // The JDK's own message is often a bare path.
       throw new IOException("could not use the folder: " + e + "; change option dir", e);
     }
   }
 
-  private static Bound bind(ServiceFiles files, Access access, int backlog) throws IOException {
+  private static Bound bind(ServiceFiles files, FileAccess access, int backlog) throws IOException {
     NameLock lock = NameLock.acquire(files);
     ServerSocketChannel socket = null;
     try {
       files.deleteSocketAndRings();
       socket = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
       socket.bind(UnixDomainSocketAddress.of(files.socket()), backlog);
-      // Whoever slips in before this still cannot open the rings.
+      // A user who connects before the socket has its mode still cannot open the ring file.
       access.grant(files.socket());
       return new Bound(files, access, lock, socket);
     } catch (IOException | RuntimeException e) {
@@ -106,7 +106,7 @@ final class ShmListener implements Listener {
     resume.cancel();
     selector.close(bound.socket);
     List.copyOf(arrivals).forEach(ShmArrival::abandon);
-    FileWork.run(loop, bound.lock::release, onClosed);
+    FileExecutor.run(loop, bound.lock::release, onClosed);
   }
 
   Settings settings() {

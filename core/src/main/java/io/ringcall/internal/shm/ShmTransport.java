@@ -38,7 +38,7 @@ public final class ShmTransport implements Transport {
 
   @Override
   public void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
-    FileWork.call(
+    FileExecutor.call(
         loop,
         () -> ShmListener.bind(loop, endpoint, acceptor),
         ShmListener::start,

@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
 /**
  * A connected socket with one link. There is no handshake, so it is up at once. Owned by its loop.
  */
-final class UdpCaller implements Attempt, UdpSocket.Owner {
+final class UdpCaller implements Attempt, UdpSocket.Receiver {
   private final EventLoop loop;
   private final Endpoint endpoint;
   private final Dialer dialer;

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A datagram that the network duplicates runs twice. The wire makes an id opaque, so callers may
  * repeat one, and a repeat that was dropped would never get the reply that its sender counts on.
  */
-final class UdpListener implements Listener, UdpSocket.Owner {
+final class UdpListener implements Listener, UdpSocket.Receiver {
   // Callers share the socket's buffers, and few of them burst at the same moment.
   private static final int MAX_BUFFERED_RINGS = 16;
 
@@ -34,7 +34,7 @@ final class UdpListener implements Listener, UdpSocket.Owner {
   private final Address address;
   private final Map<InetSocketAddress, UdpLink> links = new HashMap<>();
 
-  // Includes closing links that a newer one from the same address has displaced.
+  // Counts also closing links that a newer link from the same address has displaced.
   private int linkCount;
   private @Nullable Runnable onClosed;
 

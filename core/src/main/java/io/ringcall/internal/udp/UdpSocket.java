@@ -22,7 +22,7 @@ import java.util.Queue;
 /** A datagram socket, and the links that wait for room in it. Owned by its loop. */
 final class UdpSocket {
   /** The caller or the listener. */
-  interface Owner {
+  interface Receiver {
     /** Takes a frame that starts at 0, and has a whole header. The buffer is only lent. */
     void onFrame(InetSocketAddress source, ByteBuffer buffer, int length);
 
@@ -39,12 +39,12 @@ final class UdpSocket {
   private final EventLoop loop;
   private final SelectorDriver selector;
   private final DatagramChannel channel;
-  private final Owner owner;
+  private final Receiver owner;
   private final int slotSize;
   private final ByteBuffer received;
   private final Queue<UdpLink> awaitingRoom = new ArrayDeque<>();
 
-  private UdpSocket(EventLoop loop, DatagramChannel channel, int slotSize, Owner owner) {
+  private UdpSocket(EventLoop loop, DatagramChannel channel, int slotSize, Receiver owner) {
     this.loop = loop;
     this.selector = (SelectorDriver) loop.driver();
     this.channel = channel;
@@ -59,7 +59,7 @@ final class UdpSocket {
    *
    * @param rings how many full rings its buffers should hold
    */
-  static UdpSocket open(EventLoop loop, Endpoint endpoint, int rings, Owner owner)
+  static UdpSocket open(EventLoop loop, Endpoint endpoint, int rings, Receiver owner)
       throws IOException {
     int slotSize = endpoint.settings().slotSize(Dialect.PLAIN);
     long datagrams = (long) rings * endpoint.settings().slots(Dialect.PLAIN);
@@ -91,7 +91,7 @@ final class UdpSocket {
     return loop;
   }
 
-  Owner owner() {
+  Receiver owner() {
     return owner;
   }
 

@@ -20,7 +20,7 @@ class LaunchTest {
 
   @Test
   void theDefaultsAreCudaQs() {
-    Plan plan = launch("app --verbose udp-port=x seed=1 @-other=1").plan(0);
+    DevicePlan plan = launch("app --verbose udp-port=x seed=1 @-other=1").plan(0);
     assertThat(plan.choice().channel()).isEqualTo(Channel.SHARED_MEMORY);
     assertThat(plan.options())
         .isEqualTo(
@@ -69,13 +69,13 @@ class LaunchTest {
 
   @Test
   void aRingInsideTheProcessIsRoundedUp() {
-    Plan plan = launch("@=host-dispatch @-slots=1 @-slot-size=257").plan(0);
+    DevicePlan plan = launch("@=host-dispatch @-slots=1 @-slot-size=257").plan(0);
     assertThat(List.of(plan.slots(), plan.slotSize())).containsExactly(2, 512);
   }
 
   @Test
   void cpuRoceTakesItsFourTokens() {
-    Plan plan = launch("@=cpu_roce" + ROCE + " ib-device.1=rxe1").plan(1);
+    DevicePlan plan = launch("@=cpu_roce" + ROCE + " ib-device.1=rxe1").plan(1);
     assertThat(plan.address()).isEqualTo("cpu-roce://127.0.0.1:9");
     assertThat(plan.options())
         .containsAllEntriesOf(Map.of("ib-device", "rxe1", "local-ip", "127.0.0.2"));

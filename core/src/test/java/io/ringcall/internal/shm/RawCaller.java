@@ -11,21 +11,21 @@ import java.nio.file.Path;
 /** A caller that goes through the set-up one blocking step at a time, rightly or wrongly. */
 final class RawCaller implements AutoCloseable {
   final SocketChannel socket;
-  final Setup setup;
+  final ShmHandshake setup;
 
   private final ServiceFiles files;
 
   RawCaller(Path dir, String name) throws IOException {
     files = new ServiceFiles(dir, name);
     socket = SocketChannel.open(UnixDomainSocketAddress.of(files.socket()));
-    setup = new Setup(socket);
+    setup = new ShmHandshake(socket);
   }
 
   /** Asks for rings, and gives the file that is offered. */
   Path attach() throws IOException {
-    setup.send(Setup.ATTACH, 2048, 0);
+    setup.send(ShmHandshake.ATTACH, 2048, 0);
     ByteBuffer offer = next();
-    Setup.expect(Setup.OFFER, offer);
+    ShmHandshake.expect(ShmHandshake.OFFER, offer);
     return files.rings(NativeFrame.extra(offer, 0));
   }
 

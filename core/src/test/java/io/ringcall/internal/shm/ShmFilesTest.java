@@ -133,23 +133,24 @@ class ShmFilesTest {
 
   @Test
   void theDefaultFolderMustBeOursAlone() throws Exception {
-    Path folder = Folder.defaultIn(dir);
+    Path folder = ServiceFolder.defaultIn(dir);
 
     Files.createSymbolicLink(folder, dir);
-    assertThatThrownBy(() -> Folder.defaultIn(dir)).hasMessageContaining("symbolic link");
+    assertThatThrownBy(() -> ServiceFolder.defaultIn(dir)).hasMessageContaining("symbolic link");
 
     Files.delete(folder);
     Files.createDirectory(folder);
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-    assertThatThrownBy(() -> Folder.defaultIn(dir)).hasMessageContaining("mode 777");
+    assertThatThrownBy(() -> ServiceFolder.defaultIn(dir)).hasMessageContaining("mode 777");
   }
 
   @Test
   void whatAnotherUserPlantedIsNotUsed() throws Exception {
     assumeTrue(isRoot(), "only root can give a file away");
-    Path folder = Files.createDirectory(Folder.defaultIn(dir));
+    Path folder = Files.createDirectory(ServiceFolder.defaultIn(dir));
     Files.setAttribute(folder, "unix:uid", STRANGER);
-    assertThatThrownBy(() -> Folder.defaultIn(dir)).hasMessageContaining("belongs to user 54321");
+    assertThatThrownBy(() -> ServiceFolder.defaultIn(dir))
+        .hasMessageContaining("belongs to user 54321");
 
     Path link = Files.createSymbolicLink(dir.resolve("link"), folder);
     rig.listen("shm://s?dir=" + link.resolve("below")).close();
@@ -224,7 +225,7 @@ class ShmFilesTest {
       service.bind(UnixDomainSocketAddress.of(files.socket()));
       CompletableFuture<LinkProbe> outcome = rig.dial(address(""), attempt -> {});
       try (SocketChannel socket = service.accept()) {
-        new Setup(socket).send(Setup.OFFER, slotSize, token);
+        new ShmHandshake(socket).send(ShmHandshake.OFFER, slotSize, token);
 
         assertThatThrownBy(outcome::join).hasMessageContaining(reason);
       }

@@ -122,7 +122,7 @@ class ShmProcessTest {
     try (RawCaller vandal = new RawCaller(dir, "s");
         RandomAccessFile rings = new RandomAccessFile(vandal.attach().toFile(), "rw")) {
       rings.setLength(0);
-      vandal.setup.send(Setup.MAPPED, 0, 0);
+      vandal.setup.send(ShmHandshake.MAPPED, 0, 0);
 
       assertThat(vandal.socket.read(ByteBuffer.allocate(1))).isEqualTo(-1);
     }
@@ -141,7 +141,7 @@ class ShmProcessTest {
       try (RawCaller vandal = new RawCaller(dir, "s")) {
         Path file = vandal.attach();
         try (RandomAccessFile rings = new RandomAccessFile(file.toFile(), "rw")) {
-          vandal.setup.send(Setup.MAPPED, 0, 0);
+          vandal.setup.send(ShmHandshake.MAPPED, 0, 0);
           LinkRig.patiently().until(() -> Files.notExists(file));
           Ends.expect(call.repeat(100).last(), 1);
           rings.setLength(0);

@@ -37,7 +37,7 @@ public final class RingcallMetrics implements MeterBinder, AutoCloseable {
     Tags tags = Tags.of("device", name);
     return new RingcallMetrics(
         registry ->
-            new Figures<>(registry, "ringcall.client.", tags, device::stats)
+            new StatsMeters<>(registry, "ringcall.client.", tags, device::stats)
                 .gauge(
                     "connected", "1 while some connection takes calls", s -> s.connected() ? 1 : 0)
                 .gauge("slots.limit", "The calls that may be in flight", DeviceStats::slots)
@@ -69,7 +69,7 @@ public final class RingcallMetrics implements MeterBinder, AutoCloseable {
     Tags tags = Tags.of("server", name);
     return new RingcallMetrics(
         registry ->
-            new Figures<>(registry, "ringcall.server.", tags, server::stats)
+            new StatsMeters<>(registry, "ringcall.server.", tags, server::stats)
                 .gauge("connections", "The callers that are connected", ServerStats::connections)
                 .gauge(
                     "running",

@@ -16,7 +16,7 @@ import reactor.test.scheduler.VirtualTimeScheduler;
  * next alarm to Reactor's scheduler, real or virtual.
  */
 final class InlineDriver implements Driver {
-  /** In real time no test lives to see a later alarm, so no thread is started to wait for it. */
+  /** In real time no test outlasts this horizon, so no thread is started for an alarm beyond it. */
   private static final long REAL_HORIZON_NANOS = TimeUnit.DAYS.toNanos(1);
 
   private final EventLoop loop;

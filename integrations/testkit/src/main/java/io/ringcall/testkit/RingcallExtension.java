@@ -45,8 +45,8 @@ public final class RingcallExtension
         AfterEachCallback,
         AfterAllCallback {
   private final Duration patience;
-  private final List<Watched> ofTest = new CopyOnWriteArrayList<>();
-  private final List<Watched> ofClass = new CopyOnWriteArrayList<>();
+  private final List<WatchedDevice> ofTest = new CopyOnWriteArrayList<>();
+  private final List<WatchedDevice> ofClass = new CopyOnWriteArrayList<>();
   private int openClasses;
   private boolean settingUpClass;
 
@@ -93,7 +93,7 @@ public final class RingcallExtension
         Objects.requireNonNull(Server.builder(address).options(both).bind(service).block());
     Device device = builder.options(both).build();
     ofTest.add(
-        new Watched(
+        new WatchedDevice(
             device,
             clock,
             List::of,
@@ -107,7 +107,8 @@ public final class RingcallExtension
 
   /** Checks and closes a scripted device too. A call that it still holds is a leak. */
   public ScriptedDevice watch(ScriptedDevice scripted) {
-    ofTest.add(new Watched(scripted.device(), scripted.clock(), scripted::calls, scripted::close));
+    ofTest.add(
+        new WatchedDevice(scripted.device(), scripted.clock(), scripted::calls, scripted::close));
     return scripted;
   }
 
@@ -168,8 +169,8 @@ public final class RingcallExtension
     }
   }
 
-  private static void closeAll(List<Watched> devices) {
-    List<Watched> doomed = List.copyOf(devices);
+  private static void closeAll(List<WatchedDevice> devices) {
+    List<WatchedDevice> doomed = List.copyOf(devices);
     devices.clear();
     // A scripted device may throw, and the others must be closed all the same.
     Assertions.assertAll(doomed.stream().map(watched -> watched.close()::run));

@@ -47,7 +47,7 @@ public final class ScriptedDevice implements AutoCloseable {
   private final StoppableClock clock = new StoppableClock(new ReactorClock());
   private final CallLog log = new CallLog();
   private final AtomicReference<@Nullable AssertionError> scriptFailure = new AtomicReference<>();
-  private final Switchboard board;
+  private final ScriptedListener listener;
   private final Server server;
   private final Device device;
   private volatile Consumer<? super ScriptedCall> script = call -> {};
@@ -56,13 +56,13 @@ public final class ScriptedDevice implements AutoCloseable {
     Service.Builder functions = Service.builder();
     builder.functions().forEach(function -> serve(functions, function));
     Service service = functions.build();
-    board = ScriptedTransport.open(clock);
+    listener = ScriptedTransport.open(clock);
     try {
       // Each step is complete when it returns, as this thread turns the loop.
       server = Server.builder(address()).options(builder.options).bind(service).toFuture().join();
       device = Device.builder(address()).options(builder.options).codecs(builder.codecs).build();
     } catch (RuntimeException e) {
-      ScriptedTransport.close(board);
+      ScriptedTransport.close(listener);
       throw e.getCause() instanceof IllegalArgumentException badOption ? badOption : e;
     }
   }
@@ -101,7 +101,7 @@ public final class ScriptedDevice implements AutoCloseable {
    * string, so add options with {@code &}.
    */
   public String address() {
-    return board.fullAddress();
+    return listener.fullAddress();
   }
 
   /**
@@ -111,7 +111,7 @@ public final class ScriptedDevice implements AutoCloseable {
    * @throws AssertionError if there is none
    */
   public ScriptedCall nextCall() {
-    boolean mayWait = !board.loop.inLoop() && !Schedulers.isInNonBlockingThread();
+    boolean mayWait = !listener.loop.inLoop() && !Schedulers.isInNonBlockingThread();
     ScriptedCall call = log.take(mayWait ? PATIENCE : Duration.ZERO);
     if (call == null) {
       throw new AssertionError(
@@ -145,7 +145,7 @@ public final class ScriptedDevice implements AutoCloseable {
   public void close() {
     device.close();
     server.close();
-    ScriptedTransport.close(board);
+    ScriptedTransport.close(listener);
     AssertionError failure = scriptFailure.getAndSet(null);
     if (failure != null) {
       throw failure;
@@ -171,7 +171,7 @@ public final class ScriptedDevice implements AutoCloseable {
                           scripted.arguments(argument),
                           scripted.resultType(),
                           results,
-                          board::dropConnections);
+                          listener::dropConnections);
                   log.add(call);
                   runScript(call);
                 });

@@ -45,7 +45,7 @@ final class ScriptedStatus {
     return DeviceCallException.withStatus(Integer.MAX_VALUE + status, Status.describe(status));
   }
 
-  /** Changes a frame from the server in place, if it is a reply in disguise. */
+  /** Changes a frame from the server in place, if it carries a status that a script disguised. */
   static void reveal(Dialect dialect, ByteBuffer frame) {
     if (dialect == Dialect.PLAIN) {
       int code = PlainFrame.code(frame, 0);

@@ -17,12 +17,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** {@code scripted://}: leads each end to the switchboard that its address names. */
+/** {@code scripted://}: leads each end to the listener that its address names. */
 final class ScriptedTransport implements Transport {
   static final Scheme SCHEME =
       new Scheme("scripted", List.of(), Trait.NATIVE, Trait.PLAIN, Trait.UNLISTED);
 
-  private static final Map<String, Switchboard> OPEN = new ConcurrentHashMap<>();
+  private static final Map<String, ScriptedListener> OPEN = new ConcurrentHashMap<>();
   private static final AtomicLong OPENED = new AtomicLong();
 
   static {
@@ -31,17 +31,17 @@ final class ScriptedTransport implements Transport {
 
   private ScriptedTransport() {}
 
-  static Switchboard open(LongSupplier clock) {
+  static ScriptedListener open(LongSupplier clock) {
     String name = "script-" + OPENED.incrementAndGet();
-    Switchboard board = new Switchboard(name, clock);
-    OPEN.put(name, board);
-    return board;
+    ScriptedListener listener = new ScriptedListener(name, clock);
+    OPEN.put(name, listener);
+    return listener;
   }
 
   /** Harmless a second time. */
-  static void close(Switchboard board) {
-    if (OPEN.remove(board.address().host(), board)) {
-      board.loop.release();
+  static void close(ScriptedListener listener) {
+    if (OPEN.remove(listener.address().host(), listener)) {
+      listener.loop.release();
     }
   }
 
@@ -52,7 +52,7 @@ final class ScriptedTransport implements Transport {
 
   @Override
   public EventLoop acquireLoop(Settings settings, int index) {
-    EventLoop loop = boardOf(settings).loop;
+    EventLoop loop = listenerOf(settings).loop;
     if (!loop.retain()) {
       throw notOpen();
     }
@@ -61,15 +61,15 @@ final class ScriptedTransport implements Transport {
 
   @Override
   public Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer) {
-    return boardOf(endpoint.settings()).connect(endpoint, dialer);
+    return listenerOf(endpoint.settings()).connect(endpoint, dialer);
   }
 
   @Override
   public void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
-    boardOf(endpoint.settings()).listen(acceptor);
+    listenerOf(endpoint.settings()).listen(acceptor);
   }
 
-  private static Switchboard boardOf(Settings settings) {
+  private static ScriptedListener listenerOf(Settings settings) {
     return settings.find(Option.LOOP).map(OPEN::get).orElseThrow(ScriptedTransport::notOpen);
   }
 

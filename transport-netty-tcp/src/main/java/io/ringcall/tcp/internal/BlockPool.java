@@ -18,7 +18,8 @@ final class BlockPool {
   private static final int READ_BYTES = 64 * 1024;
   private static final int BATCH_BYTES = 256 * 1024;
 
-  // Peers that do not read pin their links' blocks. Past this much, links take small steps.
+  // Peers that do not read pin their links' blocks. Once this much is lent, links read and batch
+  // less at a time.
   private static final int SCARCE_FROM_LENT_BYTES = 8 << 20;
   private static final int STEP_BYTES_WHEN_SCARCE = 4 * 1024;
 

@@ -147,7 +147,7 @@ public final class NettyDriver implements Driver {
 
   /**
    * Defers a task until closed sockets have given up their addresses, which NIO's do only in the
-   * next select. Of two timers in a row, the second cannot run without one.
+   * next select. The task waits for two timers in a row, since Netty selects between them.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // Neither task can fail.
   public void deferUntilSocketsAreFree(Runnable task) {

@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A service's set-up of one accepted socket: TLS if it is asked for, then the first byte, which
- * tells the dialect. A refused caller comes as far as it must to read why.
+ * tells the dialect. A refused caller is still taken through TLS, so that it can read why.
  */
-final class TcpArrival extends SetUp {
+final class TcpArrival extends SocketSetUp {
   private static final byte TLS_HANDSHAKE_RECORD = 22;
 
   private final TcpListener listener;

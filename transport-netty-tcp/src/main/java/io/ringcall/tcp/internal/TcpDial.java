@@ -12,7 +12,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A caller's set-up: TCP, then TLS if it is asked for. */
-final class TcpDial extends SetUp implements Attempt {
+final class TcpDial extends SocketSetUp implements Attempt {
   private final Endpoint endpoint;
   private final @Nullable Tls tls;
   private final Dialer dialer;

@@ -263,7 +263,7 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
     if (state != State.OPEN) {
       return;
     }
-    // A pause that has nothing to hold back costs no system call.
+    // Reading is turned off, which is a system call, only once a paused link has received bytes.
     boolean caughtUp = reading || inbox.isEmpty();
     connection.socket().config().setAutoRead(caughtUp && !framer.isLost());
     if (caughtUp && (inputEnded || framer.isLost()) && !endOfInputReported) {

@@ -176,8 +176,8 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
     if (loop.inLoop()) {
       task.run();
     } else {
-      // An admission keeps its loop alive, so a loop that has stopped has no arrival left to hear
-      // this.
+      // The post may be refused: each arrival keeps its loop alive, so a stopped loop has none to
+      // tell.
       loop.post(task);
     }
   }

@@ -22,7 +22,8 @@ final class Tls {
   private static final Set<String> OLD_PROTOCOLS =
       Set.of("SSLv2Hello", "SSLv3", "TLSv1", "TLSv1.1");
 
-  // An end's settings are all that a transport is handed again, and it is not told when they end.
+  // Keyed weakly by Settings: a transport gets no other handle on an end, and is not told when it
+  // closes.
   private static final Map<Settings, TlsFiles> FILES =
       Collections.synchronizedMap(new WeakHashMap<>());
 

@@ -90,7 +90,8 @@ final class TlsFiles {
     TlsFile chain = files.get(TlsOptions.CERT);
     TlsFile key = files.getOrDefault(TlsOptions.KEY, chain);
     try {
-      Identity identity = chain == null || key == null ? null : new Identity(chain, key);
+      FixedKeyManager identity =
+          chain == null || key == null ? null : new FixedKeyManager(chain, key);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(
           identity == null ? new KeyManager[0] : new KeyManager[] {identity},

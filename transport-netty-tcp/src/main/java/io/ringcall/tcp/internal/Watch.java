@@ -8,7 +8,10 @@ import io.netty.channel.epoll.EpollIoOps;
 import io.netty.channel.unix.FileDescriptor;
 import io.ringcall.internal.Log;
 
-/** Another's descriptor in a driver's epoll set. Owned by the loop. */
+/**
+ * A descriptor that is not Netty's, such as an RDMA device's, in a driver's epoll set. Owned by the
+ * loop.
+ */
 public final class Watch {
   private final IoRegistration registration;
 
@@ -34,7 +37,7 @@ public final class Watch {
       try {
         onReadable.run();
       } catch (RuntimeException e) {
-        // Netty would answer it by sleeping for a second.
+        // If this escaped, Netty would sleep for a second on the loop.
         Log.error("reading descriptor " + fd.intValue() + " failed; the loop carries on", e);
       }
     }

@@ -60,7 +60,7 @@ public abstract class RingEnds {
     }
   }
 
-  final class End implements LinkHandler, Tether {
+  final class End implements LinkHandler, SideChannel {
     final RingLink link;
     private boolean rang;
     private boolean slept;

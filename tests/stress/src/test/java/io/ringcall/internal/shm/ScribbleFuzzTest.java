@@ -81,7 +81,7 @@ class ScribbleFuzzTest {
   }
 
   /** A service's link that sends back each frame, and the caller's end of its rings. */
-  private static final class Echo implements LinkHandler, Tether {
+  private static final class Echo implements LinkHandler, SideChannel {
     final ByteBuffer memory =
         ByteBuffer.allocateDirect(LAYOUT.totalLength()).order(ByteOrder.LITTLE_ENDIAN);
     final RingLink link;

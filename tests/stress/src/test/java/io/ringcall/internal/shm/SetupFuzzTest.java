@@ -92,11 +92,11 @@ class SetupFuzzTest {
 
   static Stream<byte[]> setUps() {
     return Stream.of(
-        setUp(Setup.ATTACH, RingLayout.VERSION, 2048, Setup.MAPPED),
-        setUp(Setup.ATTACH, RingLayout.VERSION, Integer.MAX_VALUE, Setup.ATTACH),
-        setUp(Setup.ATTACH, RingLayout.VERSION, -1, Setup.MAPPED),
-        setUp(Setup.ATTACH, RingLayout.VERSION + 1, 2048, Setup.MAPPED),
-        setUp(Setup.MAPPED, RingLayout.VERSION, 0, Setup.MAPPED),
+        setUp(ShmHandshake.ATTACH, RingLayout.VERSION, 2048, ShmHandshake.MAPPED),
+        setUp(ShmHandshake.ATTACH, RingLayout.VERSION, Integer.MAX_VALUE, ShmHandshake.ATTACH),
+        setUp(ShmHandshake.ATTACH, RingLayout.VERSION, -1, ShmHandshake.MAPPED),
+        setUp(ShmHandshake.ATTACH, RingLayout.VERSION + 1, 2048, ShmHandshake.MAPPED),
+        setUp(ShmHandshake.MAPPED, RingLayout.VERSION, 0, ShmHandshake.MAPPED),
         NativeFrame.reject(Status.DENIED, "a frame with a body").array());
   }
 

@@ -12,29 +12,29 @@ import java.util.regex.Pattern;
  *
  * @param source the flag or the environment variable that gave it
  */
-public record Choice(String source, String text) {
+public record ChannelChoice(String source, String text) {
   /** Stands for every device that is not named. */
   static final int ANY_DEVICE = -1;
 
   private static final Pattern FOR_DEVICE = Pattern.compile("([^=:]*)=(.*)", Pattern.DOTALL);
 
   /** Reads a list such as {@code host-dispatch,1=udp,2=tcp://a:1,b:1?slots=8}, by device id. */
-  static Map<Integer, Choice> parseList(String source, String list) {
-    Map<Integer, Choice> choices = new HashMap<>();
+  static Map<Integer, ChannelChoice> parseList(String source, String list) {
+    Map<Integer, ChannelChoice> choices = new HashMap<>();
     for (String item : items(list)) {
       Matcher forDevice = FOR_DEVICE.matcher(item);
       if (!forDevice.matches()) {
-        choices.put(ANY_DEVICE, new Choice(source, item));
+        choices.put(ANY_DEVICE, new ChannelChoice(source, item));
         continue;
       }
       long id = Decimal.parse(forDevice.group(1));
-      Choice choice = new Choice(source, forDevice.group(2));
+      ChannelChoice choice = new ChannelChoice(source, forDevice.group(2));
       if (id < 0 || id > Integer.MAX_VALUE) {
-        throw new Choice(source, item)
+        throw new ChannelChoice(source, item)
             .refusal("an item is CHANNEL or ID=CHANNEL, with ID from 0 to " + Integer.MAX_VALUE);
       }
       if (Channel.of(choice.text) == Channel.OFF) {
-        throw new Choice(source, item)
+        throw new ChannelChoice(source, item)
             .refusal("only the default can be off, not one device; " + Channel.choices());
       }
       choices.put((int) id, choice);
@@ -59,7 +59,7 @@ public record Choice(String source, String text) {
     return new IllegalArgumentException(this + ": " + why);
   }
 
-  boolean isSameAs(Choice other) {
+  boolean isSameAs(ChannelChoice other) {
     return channel() == other.channel()
         && (channel() != Channel.ADDRESS || text.equals(other.text));
   }

@@ -18,13 +18,13 @@ import javax.net.ssl.SSLException;
  * Takes a socket to where it is a link, at either end: the last handler of its pipeline until the
  * link replaces it. There is one outcome, which is told in a poll. Owned by the loop.
  */
-abstract class SetUp extends ChannelInboundHandlerAdapter {
+abstract class SocketSetUp extends ChannelInboundHandlerAdapter {
   final SocketHandler connection;
 
   private boolean decided;
   private boolean over;
 
-  SetUp(SocketHandler connection) {
+  SocketSetUp(SocketHandler connection) {
     this.connection = connection;
   }
 
@@ -115,7 +115,10 @@ abstract class SetUp extends ChannelInboundHandlerAdapter {
             });
   }
 
-  /** Ends the set-up with no outcome, and leaves the socket be. False if the outcome was told. */
+  /**
+   * Ends the set-up with no outcome, and leaves the socket open. False if it already had an
+   * outcome.
+   */
   final boolean giveUp() {
     boolean wasOver = over;
     decided = true;

@@ -12,19 +12,20 @@ import java.util.Objects;
  * @param address empty for a channel inside this process
  * @param options by their names in an address, which overrides them
  */
-public record Plan(Choice choice, int deviceId, String address, Map<String, String> options) {
+public record DevicePlan(
+    ChannelChoice choice, int deviceId, String address, Map<String, String> options) {
   public Options.Builder builder() {
     Options.Builder builder = Options.builder();
     options.forEach(builder::set);
     return builder;
   }
 
-  /** Of a channel that CUDA-Q has, whose geometry is always settled. */
+  /** Only for one of CUDA-Q's channels, whose plan always has this option. */
   public int slots() {
     return number(Option.SLOTS);
   }
 
-  /** Likewise. */
+  /** Only for one of CUDA-Q's channels, as {@link #slots} is. */
   public int slotSize() {
     return number(Option.SLOT_SIZE);
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * A worker, its slot, and the call that it has been launched on. Owned by the pool's loop between
  * {@link #start} and {@link #stop}.
  */
-final class WorkerSeat {
+final class WorkerRunner {
   final Worker worker;
   final String function;
   final WorkerSlot slot;
@@ -38,7 +38,7 @@ final class WorkerSeat {
   /** Null once it has been answered, which may be before the worker ends. */
   private @Nullable WorkerCall call;
 
-  WorkerSeat(Worker worker, int index, int slotSize) {
+  WorkerRunner(Worker worker, int index, int slotSize) {
     this.worker = worker;
     this.function = worker.function();
     this.index = index;

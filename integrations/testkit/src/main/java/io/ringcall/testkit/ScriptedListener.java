@@ -19,14 +19,14 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The loop of one scripted device, and the connections to it. Owned by that loop. */
-final class Switchboard implements Listener {
+final class ScriptedListener implements Listener {
   final EventLoop loop;
 
   private final Address address;
-  private final List<Pipe> pipes = new ArrayList<>();
+  private final List<ScriptedConnection> pipes = new ArrayList<>();
   private @Nullable Acceptor acceptor;
 
-  Switchboard(String name, LongSupplier clock) {
+  ScriptedListener(String name, LongSupplier clock) {
     this.address = new Address(ScriptedTransport.SCHEME, name, Address.NO_PORT);
     this.loop = new EventLoop("ringcall-" + name, clock, InlineDriver::new);
   }
@@ -64,7 +64,7 @@ final class Switchboard implements Listener {
 
   /** Any thread. */
   void dropConnections() {
-    loop.post(() -> pipes.forEach(Pipe::cut));
+    loop.post(() -> pipes.forEach(ScriptedConnection::cut));
   }
 
   private final class Dialling implements Attempt, Runnable {
@@ -96,8 +96,9 @@ final class Switchboard implements Listener {
     private void join(Admission admission) {
       Dialect dialect = endpoint.settings().dialect();
       Peer peer = new Peer(address.toString(), ScriptedTransport.SCHEME.name());
-      Pipe pipe = new Pipe(loop, dialect, endpoint.settings().slotSize(dialect), peer);
-      pipes.removeIf(Pipe::isClosed);
+      ScriptedConnection pipe =
+          new ScriptedConnection(loop, dialect, endpoint.settings().slotSize(dialect), peer);
+      pipes.removeIf(ScriptedConnection::isClosed);
       pipes.add(pipe);
       pipe.open(admission::open, dialer::onConnected);
     }

@@ -14,20 +14,20 @@ import java.nio.channels.FileChannel.MapMode;
  * from an {@code Arena} on Java 22 and later, and is freed by {@code Unsafe.invokeCleaner} before;
  * both are reached by reflection, as neither compiles cleanly for 17.
  */
-final class Region {
+final class RingMemory {
   private static final boolean HAS_ARENA = Runtime.version().feature() >= 22;
   private static final String ARENA = "java.lang.foreign.Arena";
 
   private final ByteBuffer buffer;
   private final AutoCloseable owner;
 
-  private Region(ByteBuffer buffer, AutoCloseable owner) {
+  private RingMemory(ByteBuffer buffer, AutoCloseable owner) {
     this.buffer = buffer.order(ByteOrder.LITTLE_ENDIAN);
     this.owner = owner;
   }
 
   /** Zeroed memory that starts on a pair of cache lines. */
-  static Region allocate(int length) throws IOException {
+  static RingMemory allocate(int length) throws IOException {
     int alignment = RingLayout.LINE_PAIR;
     if (HAS_ARENA) {
       return inArena(
@@ -37,10 +37,10 @@ final class Region {
                   .invoke(arena, (long) length, (long) alignment));
     }
     ByteBuffer whole = ByteBuffer.allocateDirect(length + 2 * alignment);
-    return new Region(whole.alignedSlice(alignment), () -> invokeCleaner(whole));
+    return new RingMemory(whole.alignedSlice(alignment), () -> invokeCleaner(whole));
   }
 
-  static Region map(FileChannel file, int length) throws IOException {
+  static RingMemory map(FileChannel file, int length) throws IOException {
     if (HAS_ARENA) {
       return inArena(
           arena ->
@@ -49,7 +49,7 @@ final class Region {
                   .invoke(file, MapMode.READ_WRITE, 0L, (long) length, arena));
     }
     ByteBuffer mapped = file.map(MapMode.READ_WRITE, 0, length);
-    return new Region(mapped, () -> invokeCleaner(mapped));
+    return new RingMemory(mapped, () -> invokeCleaner(mapped));
   }
 
   /** Little-endian. */
@@ -62,12 +62,13 @@ final class Region {
     Quietly.close(owner);
   }
 
-  private static Region inArena(SegmentSource source) throws IOException {
+  private static RingMemory inArena(SegmentSource source) throws IOException {
     try {
       AutoCloseable arena = (AutoCloseable) Class.forName(ARENA).getMethod("ofShared").invoke(null);
       Object segment = source.segmentIn(arena);
       Class<?> segmentType = Class.forName("java.lang.foreign.MemorySegment");
-      return new Region((ByteBuffer) segmentType.getMethod("asByteBuffer").invoke(segment), arena);
+      return new RingMemory(
+          (ByteBuffer) segmentType.getMethod("asByteBuffer").invoke(segment), arena);
     } catch (InvocationTargetException e) {
       throw new IOException(String.valueOf(e.getCause()), e);
     } catch (ReflectiveOperationException e) {

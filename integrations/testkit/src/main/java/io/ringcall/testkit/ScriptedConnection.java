@@ -13,14 +13,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A connection with both ends on one loop, which owns it. Each frame travels as a command. */
-final class Pipe {
+final class ScriptedConnection {
   private final EventLoop loop;
   private final Dialect dialect;
   private final int frameLength;
   private final End caller;
   private final End service;
 
-  Pipe(EventLoop loop, Dialect dialect, int frameLength, Peer peer) {
+  ScriptedConnection(EventLoop loop, Dialect dialect, int frameLength, Peer peer) {
     this.loop = loop;
     this.dialect = dialect;
     this.frameLength = frameLength;

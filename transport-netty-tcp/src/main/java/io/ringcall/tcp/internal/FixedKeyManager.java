@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * One certificate chain and its key, shown whoever the peer says it trusts. The JDK's own managers
  * would show nothing instead, and an untrusted certificate would be reported as a missing one.
  */
-final class Identity extends X509ExtendedKeyManager {
+final class FixedKeyManager extends X509ExtendedKeyManager {
   private static final String ALIAS = "ringcall";
 
   private final List<X509Certificate> chain;
   private final PrivateKey key;
 
-  Identity(TlsFile chainFile, TlsFile keyFile) throws GeneralSecurityException {
+  FixedKeyManager(TlsFile chainFile, TlsFile keyFile) throws GeneralSecurityException {
     List<X509Certificate> certificates = chainFile.certificates();
     key = keyFile.privateKey();
     List<X509Certificate> ofKey = new ArrayList<>();

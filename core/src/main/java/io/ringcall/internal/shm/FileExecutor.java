@@ -12,7 +12,7 @@ import java.util.function.Consumer;
  * Keeps the file system off the loops. One thread does all of it, in the order asked, and lives
  * only while there is some.
  */
-final class FileWork {
+final class FileExecutor {
   private static final long LINGER_MILLIS = 100;
   private static final Executor THREAD =
       new ThreadPoolExecutor(
@@ -27,7 +27,7 @@ final class FileWork {
             return thread;
           });
 
-  private FileWork() {}
+  private FileExecutor() {}
 
   /** Does the work, then gives its outcome to the loop, which is kept alive until then. */
   static <T> void call(

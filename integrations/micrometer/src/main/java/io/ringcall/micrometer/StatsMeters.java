@@ -15,7 +15,7 @@ import java.util.function.ToDoubleFunction;
 /**
  * Registers meters that read the stats {@code S} of a device or a server, which they keep alive.
  */
-final class Figures<S> {
+final class StatsMeters<S> {
   private static final double NANOS_PER_SECOND = 1e9;
 
   private final MeterRegistry registry;
@@ -24,14 +24,14 @@ final class Figures<S> {
   private final Supplier<S> stats;
   private final List<Meter> meters = new ArrayList<>();
 
-  Figures(MeterRegistry registry, String prefix, Tags tags, Supplier<S> stats) {
+  StatsMeters(MeterRegistry registry, String prefix, Tags tags, Supplier<S> stats) {
     this.registry = registry;
     this.prefix = prefix;
     this.tags = tags;
     this.stats = stats;
   }
 
-  Figures<S> gauge(String name, String description, ToDoubleFunction<S> figure) {
+  StatsMeters<S> gauge(String name, String description, ToDoubleFunction<S> figure) {
     meters.add(
         Gauge.builder(prefix + name, stats, reading(figure))
             .description(description)
@@ -40,12 +40,12 @@ final class Figures<S> {
     return this;
   }
 
-  Figures<S> counter(String name, String description, ToDoubleFunction<S> figure) {
+  StatsMeters<S> counter(String name, String description, ToDoubleFunction<S> figure) {
     meters.add(counterOf(name, figure).description(description).register(registry));
     return this;
   }
 
-  Figures<S> loopBusyTime(Function<S, Duration> time) {
+  StatsMeters<S> loopBusyTime(Function<S, Duration> time) {
     meters.add(
         counterOf("loop.busy", now -> time.apply(now).toNanos() / NANOS_PER_SECOND)
             .description("The time that the event loop has worked, for all who share it")

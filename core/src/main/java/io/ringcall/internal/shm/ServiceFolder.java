@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 
 /** Finds the folder of {@code shm://} services, and checks who controls it. It blocks. */
-final class Folder {
+final class ServiceFolder {
   private static final int ROOT = 0;
   private static final int MAX_SYMLINKS = 40;
   private static final int WRITABLE_BY_GROUP = 0020;
@@ -25,7 +25,7 @@ final class Folder {
   // Others can reach a file whose name they know, and then meet that file's own mode.
   private static final String PASSABLE = "rwx--x--x";
 
-  private Folder() {}
+  private ServiceFolder() {}
 
   /** The folder, with no symbolic link in its path. A server's need not exist yet. */
   static Path find(Settings settings) throws IOException {
@@ -38,7 +38,8 @@ final class Folder {
     }
     Path folder = defaultIn(base());
     if (!settings.isServer()) {
-      // Were a missing folder let through, another user could make it before the caller connects.
+      // A caller refuses a missing folder, as another user could make it before the caller
+      // connects.
       if (!Files.exists(folder, NOFOLLOW_LINKS)) {
         throw new ConnectException(
             "no server of this user has made " + folder + "; start one, or set option dir");

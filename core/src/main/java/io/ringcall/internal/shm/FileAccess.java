@@ -17,18 +17,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Who may open a server's socket and rings: its user, and perhaps one group. It blocks. */
-record Access(@Nullable GroupPrincipal group) {
+record FileAccess(@Nullable GroupPrincipal group) {
   /** How every file starts. */
   static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY =
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
-  static Access of(Settings settings) throws IOException {
+  static FileAccess of(Settings settings) throws IOException {
     String name = settings.find(ShmOptions.GROUP).orElse(null);
     if (name == null) {
-      return new Access(null);
+      return new FileAccess(null);
     }
     try {
-      return new Access(
+      return new FileAccess(
           FileSystems.getDefault()
               .getUserPrincipalLookupService()
               .lookupPrincipalByGroupName(name));

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An instance reads them, and never past the end of one: doorbell bytes follow.
  */
-final class Setup {
+final class ShmHandshake {
   static final int ATTACH = NativeFrame.FIRST_TRANSPORT_TYPE;
   static final int OFFER = ATTACH + 1;
   static final int MAPPED = ATTACH + 2;
@@ -33,7 +33,7 @@ final class Setup {
   private final SocketChannel socket;
   private ByteBuffer partial = allocate(HEADER_LENGTH);
 
-  Setup(SocketChannel socket) {
+  ShmHandshake(SocketChannel socket) {
     this.socket = socket;
   }
 

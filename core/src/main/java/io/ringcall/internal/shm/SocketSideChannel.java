@@ -10,8 +10,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 
-/** A Unix socket after set-up: any byte is the doorbell, and its end is the peer's. */
-final class SocketTether implements Tether {
+/** A Unix socket after set-up: any byte is a wake-up, and its end means that the peer has gone. */
+final class SocketSideChannel implements SideChannel {
   private static final int MAX_BELLS_PER_READ = 64;
 
   private final SelectorDriver selector;
@@ -20,7 +20,8 @@ final class SocketTether implements Tether {
   private final RingLink link;
   private final ByteBuffer bells = ByteBuffer.allocate(MAX_BELLS_PER_READ);
 
-  private SocketTether(EventLoop loop, SocketChannel socket, RingFile file, Peer peer, Side side) {
+  private SocketSideChannel(
+      EventLoop loop, SocketChannel socket, RingFile file, Peer peer, Side side) {
     this.selector = ShmTransport.selectorOf(loop);
     this.socket = socket;
     this.file = file;
@@ -30,19 +31,20 @@ final class SocketTether implements Tether {
   /** Makes a link, to be opened at once, that owns the socket and the file unless this throws. */
   static RingLink link(EventLoop loop, SocketChannel socket, RingFile file, Peer peer, Side side)
       throws IOException {
-    // Touching it would fault, and the JVM may report that much later, to anyone on the loop.
+    // Touching a truncated file would fault, and the JVM may report that much later, to anyone on
+    // the loop.
     if (file.isTruncated()) {
       throw new IOException("its file was truncated");
     }
-    SocketTether tether = new SocketTether(loop, socket, file, peer, side);
-    tether.selector.register(socket, SelectionKey.OP_READ, tether::onReadable);
-    return tether.link;
+    SocketSideChannel sideChannel = new SocketSideChannel(loop, socket, file, peer, side);
+    sideChannel.selector.register(socket, SelectionKey.OP_READ, sideChannel::onReadable);
+    return sideChannel.link;
   }
 
   @Override
   public void ring() {
     try {
-      // A socket too full to take it holds bells enough.
+      // A full socket may drop this byte: the unread ones will wake the peer.
       socket.write(bells.clear().limit(1));
     } catch (IOException e) {
       Log.debug(link.peer().address() + " is gone, as reading will show: " + e);

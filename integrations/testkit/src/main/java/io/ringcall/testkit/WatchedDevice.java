@@ -14,7 +14,7 @@ import java.util.function.Supplier;
  *
  * @param calls what is known of its calls, which for a service that is not scripted is nothing
  */
-record Watched(
+record WatchedDevice(
     Device device, StoppableClock clock, Supplier<List<ScriptedCall>> calls, Runnable close) {
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
