@@ -1,5 +1,6 @@
 package io.ringcall.client;
 
+import io.ringcall.internal.caller.Dispatcher;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -183,7 +184,8 @@ final class CallEach<A, R> extends FluxOperator<A, R> {
     private void refill() {
       int slots = dispatcher.counters.slots();
       if (slots == 0 && !awaitingConnection) {
-        connecting.update(dispatcher.replicas.awaitConnection().subscribe(on -> drain(), e -> {}));
+        connecting.update(
+            dispatcher.replicas().awaitConnection().subscribe(on -> drain(), e -> {}));
       }
       awaitingConnection = slots == 0;
       int room = Math.max(slots, 1) - inWindow;

@@ -1,6 +1,7 @@
 package io.ringcall.client;
 
 import io.ringcall.DeviceFunction;
+import io.ringcall.internal.caller.Route;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
@@ -24,6 +25,6 @@ final class CallMono<A extends @Nullable Object, R> extends Mono<R> {
 
   @Override
   public void subscribe(CoreSubscriber<? super R> actual) {
-    actual.onSubscribe(new Call<>(route, function, argument, actual));
+    actual.onSubscribe(new CallSubscription<>(route, function, argument, actual));
   }
 }

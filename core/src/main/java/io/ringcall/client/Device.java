@@ -5,11 +5,14 @@ import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
+import io.ringcall.internal.caller.Dispatcher;
+import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Hosts;
+import io.ringcall.internal.replica.Membership;
 import io.ringcall.internal.transport.Transports;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,10 +57,10 @@ public final class Device implements AutoCloseable {
     this.view = false;
   }
 
-  private Device(Device parent, long timeoutNanos) {
+  private Device(Device parent, Route route, Map<String, Route> routesByFunction) {
     this.dispatcher = parent.dispatcher;
-    this.route = new Route(dispatcher, timeoutNanos);
-    this.routesByFunction = Map.of();
+    this.route = route;
+    this.routesByFunction = routesByFunction;
     this.interceptors = parent.interceptors;
     this.proxies = parent.proxies;
     this.emitOn = parent.emitOn;
@@ -97,8 +100,21 @@ public final class Device implements AutoCloseable {
 
   /** Calls a function. The result is empty if it has none, or if the handler completed empty. */
   public <A extends @Nullable Object, R> Mono<R> call(DeviceFunction<A, R> function, A argument) {
-    Mono<R> result = call(routeOf(function), function, argument);
-    return emitOn == null ? result : result.publishOn(emitOn);
+    checkUnary(function);
+    return call(routeOf(function), function, argument);
+  }
+
+  /**
+   * Calls a function whose argument is followed by items, and gives its one result. Each
+   * subscription subscribes to {@code items} once, on the loop, and passes the handler's demand and
+   * cancel on to it. An early answer cancels it; if it fails, so does the call, with that error.
+   * The call is a stream in all other respects: see {@link #stream(DeviceFunction, Object)}.
+   */
+  public <A extends @Nullable Object, I, R> Mono<R> call(
+      DeviceFunction.WithItems<A, I, R> function, A argument, Publisher<? extends I> items) {
+    checkOneResult(function.function());
+    Objects.requireNonNull(items, "items");
+    return emitted(open(function.function(), argument, items).singleOrEmpty());
   }
 
   /** Calls a function that takes no arguments. */
@@ -113,32 +129,30 @@ public final class Device implements AutoCloseable {
    * Empty results are skipped; the first error ends it, after the results before it.
    */
   public <A, R> Flux<R> callEach(DeviceFunction<A, R> function, Publisher<? extends A> arguments) {
+    checkUnary(function);
     Route each = routeOf(function).asSelfLimited();
     return CallEach.<A, R>of(
-        Flux.from(arguments),
-        dispatcher,
-        argument -> {
-          Mono<R> result = call(each, function, argument);
-          return emitOn == null ? result : result.publishOn(emitOn);
-        });
+        Flux.from(arguments), dispatcher, argument -> call(each, function, argument));
   }
 
   /**
    * Makes one call that has many results. Demand and cancellation reach the service's {@code Flux}.
-   * The timeout bounds only the wait for a connection. Needs the native dialect.
+   * The timeout bounds only the wait for a connection, and {@link #withStreamTimeout} the whole of
+   * it. Needs the native dialect.
    */
   public <A extends @Nullable Object, R> Flux<R> stream(DeviceFunction<A, R> function, A argument) {
-    Route via = routeOf(function);
-    Flux<R> items =
-        interceptors.isEmpty()
-            ? StreamFlux.of(via, function, argument)
-            : Interception.around(
-                interceptors,
-                via,
-                function.name(),
-                true,
-                tagged -> StreamFlux.of(tagged, function, argument));
-    return emitOn == null ? items : items.publishOn(emitOn, Builder.ITEMS_AHEAD);
+    checkNoItems(function);
+    return emitted(open(function.asStream(), argument, null));
+  }
+
+  /**
+   * Opens a two-way stream: {@code items} go to the handler as in {@link
+   * #call(DeviceFunction.WithItems, Object, Publisher)}, and its results come back meanwhile.
+   */
+  public <A extends @Nullable Object, I, R> Flux<R> stream(
+      DeviceFunction.WithItems<A, I, R> function, A argument, Publisher<? extends I> items) {
+    Objects.requireNonNull(items, "items");
+    return emitted(open(function.function().asStream(), argument, items));
   }
 
   /**
@@ -146,16 +160,19 @@ public final class Device implements AutoCloseable {
    * closed, or meets something that waiting will not mend, such as a bad certificate or no RDMA.
    */
   public Mono<Void> ready() {
-    return dispatcher.replicas.awaitConnection().then();
+    return dispatcher.replicas().awaitConnection().then();
   }
 
   /** The service's functions, once {@link #ready}. Needs the native dialect. */
   public Mono<List<RemoteFunction>> functions() {
     String noTable = "cannot list " + this + ": the plain dialect has no function table";
     return dispatcher
-        .replicas
-        .awaitConnection()
-        .mapNotNull(Connection::functions)
+        .functions()
+        .map(
+            table ->
+                table.stream()
+                    .map(entry -> new RemoteFunction(entry.name(), entry.signature()))
+                    .toList())
         .switchIfEmpty(Mono.error(() -> DeviceCallException.of(Reason.PROTOCOL, false, noTable)));
   }
 
@@ -163,7 +180,20 @@ public final class Device implements AutoCloseable {
    * A view on the same connections, with this timeout for every function. Closing it is ignored.
    */
   public Device withTimeout(Duration timeout) {
-    return new Device(this, checkedNanos(timeout));
+    return new Device(
+        this, route.withTimeouts(checkedNanos(timeout), route.streamTimeoutNanos()), Map.of());
+  }
+
+  /**
+   * A view on the same connections, in which a call that streams in either direction fails with
+   * {@link Reason#TIMEOUT} unless it has ended this long after its subscription. The handler has
+   * the same deadline. Closing the view is ignored.
+   */
+  public Device withStreamTimeout(Duration timeout) {
+    long nanos = checkedNanos(timeout);
+    Map<String, Route> routes = new HashMap<>(routesByFunction);
+    routes.replaceAll((name, own) -> own.withTimeouts(own.timeoutNanos(), nanos));
+    return new Device(this, route.withTimeouts(route.timeoutNanos(), nanos), routes);
   }
 
   /** The device's event loop. Disposing it does nothing. */
@@ -173,8 +203,10 @@ public final class Device implements AutoCloseable {
 
   /** The figures of this moment. They can still be read after closing. */
   public DeviceStats stats() {
-    return dispatcher.counters.snapshot(
-        dispatcher.replicas.lastError(), dispatcher.loop.busyNanos());
+    return new DeviceStats(
+        dispatcher.counters.snapshot(),
+        dispatcher.replicas().lastError(),
+        dispatcher.loop.busyNanos());
   }
 
   /**
@@ -214,15 +246,50 @@ public final class Device implements AutoCloseable {
   private <A extends @Nullable Object, R> Mono<R> call(
       Route via, DeviceFunction<A, R> function, A argument) {
     if (interceptors.isEmpty()) {
-      return CallMono.of(via, function, argument);
+      return emitted(CallMono.of(via, function, argument));
     }
-    return Interception.<R>around(
+    return emitted(
+        Interception.<R>around(
+                interceptors, via, function, tagged -> CallMono.of(tagged, function, argument))
+            .singleOrEmpty());
+  }
+
+  private <A extends @Nullable Object, R> Flux<R> open(
+      DeviceFunction<A, R> function, A argument, @Nullable Publisher<?> items) {
+    Route via = routeOf(function);
+    return interceptors.isEmpty()
+        ? StreamFlux.of(via, function, argument, items)
+        : Interception.around(
             interceptors,
             via,
-            function.name(),
-            false,
-            tagged -> CallMono.of(tagged, function, argument))
-        .singleOrEmpty();
+            function,
+            tagged -> StreamFlux.of(tagged, function, argument, items));
+  }
+
+  private <R> Mono<R> emitted(Mono<R> result) {
+    return emitOn == null ? result : result.publishOn(emitOn);
+  }
+
+  private <R> Flux<R> emitted(Flux<R> results) {
+    return emitOn == null ? results : results.publishOn(emitOn, Builder.ITEMS_AHEAD);
+  }
+
+  private static void checkUnary(DeviceFunction<?, ?> function) {
+    checkNoItems(function);
+    checkOneResult(function);
+  }
+
+  private static void checkOneResult(DeviceFunction<?, ?> function) {
+    if (function.kind().streamsResults()) {
+      throw new IllegalArgumentException(function + " has many results, so call it with stream");
+    }
+  }
+
+  private static void checkNoItems(DeviceFunction<?, ?> function) {
+    if (function.kind().streamsArguments()) {
+      throw new IllegalArgumentException(
+          function + " streams an argument, so it must be given its items too");
+    }
   }
 
   private Route routeOf(DeviceFunction<?, ?> function) {
@@ -314,7 +381,7 @@ public final class Device implements AutoCloseable {
               : Membership.discover(name, location.scheme(), replicas);
       Dispatcher dispatcher =
           new Dispatcher(name, settings, Transports.of(location.scheme()), hosts);
-      dispatcher.replicas.follow(Membership.targets(addresses, settings, hosts));
+      dispatcher.replicas().follow(Membership.targets(addresses, settings, hosts));
       return new Device(this, dispatcher);
     }
 

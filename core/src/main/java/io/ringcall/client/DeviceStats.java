@@ -1,48 +1,26 @@
 package io.ringcall.client;
 
+import io.ringcall.internal.caller.DeviceCounters;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A device's figures at one moment, summed over its replicas. */
 public final class DeviceStats {
-  private final boolean connected;
+  private final DeviceCounters.Snapshot counts;
   private final @Nullable Throwable connectionError;
-  private final String transport;
-  private final int slots;
-  private final int freeSlots;
-  private final int waiting;
-  private final int streams;
-  private final long staleReplies;
-  private final long reconnections;
   private final long loopBusyNanos;
 
   DeviceStats(
-      boolean connected,
-      @Nullable Throwable connectionError,
-      String transport,
-      int slots,
-      int freeSlots,
-      int waiting,
-      int streams,
-      long staleReplies,
-      long reconnections,
-      long loopBusyNanos) {
-    this.connected = connected;
+      DeviceCounters.Snapshot counts, @Nullable Throwable connectionError, long loopBusyNanos) {
+    this.counts = counts;
     this.connectionError = connectionError;
-    this.transport = transport;
-    this.slots = slots;
-    this.freeSlots = freeSlots;
-    this.waiting = waiting;
-    this.streams = streams;
-    this.staleReplies = staleReplies;
-    this.reconnections = reconnections;
     this.loopBusyNanos = loopBusyNanos;
   }
 
   /** Whether some connection takes calls. */
   public boolean connected() {
-    return connected;
+    return counts.connected();
   }
 
   /** While there is no connection, why the last one ended or the last attempt failed. */
@@ -52,37 +30,37 @@ public final class DeviceStats {
 
   /** The scheme that carries the calls, such as {@code roce}, or {@code tcp} after a fallback. */
   public String transport() {
-    return transport;
+    return counts.transport();
   }
 
   /** The slots that were agreed, or those asked for while there is no connection. */
   public int slots() {
-    return slots;
+    return counts.slots();
   }
 
   /** The slots that no call holds. A cancelled call holds its slot until the service answers. */
   public int freeSlots() {
-    return freeSlots;
+    return counts.freeSlots();
   }
 
   /** The calls that wait for a slot or a connection. */
   public int waiting() {
-    return waiting;
+    return counts.waiting();
   }
 
   /** The streams that are open, or wait for a connection. */
   public int streams() {
-    return streams;
+    return counts.streams();
   }
 
   /** The replies that reached no subscriber, mostly because it had cancelled or timed out. */
   public long staleReplies() {
-    return staleReplies;
+    return counts.staleReplies();
   }
 
   /** The connections that were made to replace an earlier one. */
   public long reconnections() {
-    return reconnections;
+    return counts.reconnections();
   }
 
   /** The time that the device's loop has spent working, for all who share it. */
@@ -94,6 +72,13 @@ public final class DeviceStats {
   public String toString() {
     return "DeviceStats[connected=%s, transport=%s, slots=%d, freeSlots=%d, waiting=%d, streams=%d, staleReplies=%d, reconnections=%d]"
         .formatted(
-            connected, transport, slots, freeSlots, waiting, streams, staleReplies, reconnections);
+            connected(),
+            transport(),
+            slots(),
+            freeSlots(),
+            waiting(),
+            streams(),
+            staleReplies(),
+            reconnections());
   }
 }

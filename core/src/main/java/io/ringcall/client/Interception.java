@@ -2,8 +2,10 @@ package io.ringcall.client;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
 import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.Metadata;
@@ -51,12 +53,11 @@ final class Interception<R> {
   static <R> Flux<R> around(
       List<DeviceInterceptor> chain,
       Route route,
-      String function,
-      boolean stream,
+      DeviceFunction<?, ?> function,
       Function<Route, Publisher<R>> send) {
     Publisher<R> intercepted =
         subscriber -> {
-          OutgoingCall call = new OutgoingCall(function, route.dispatcher().name, stream);
+          OutgoingCall call = new OutgoingCall(function, route.dispatcher().name);
           new Interception<>(chain, route, call, send).start(subscriber);
         };
     return Flux.from(intercepted);
@@ -80,7 +81,8 @@ final class Interception<R> {
 
   private Publisher<R> make() {
     // A stream outlives the timeout, so an interceptor that opens it again starts afresh.
-    long spentNanos = call.isStream() && timer.isDisposed() ? 0 : loop.nanoTime() - startNanos;
+    long spentNanos =
+        call.kind().streams() && timer.isDisposed() ? 0 : loop.nanoTime() - startNanos;
     timer.dispose();
     long length = Metadata.length(call.metadata());
     if (length > NativeFrame.MAX_METADATA_LENGTH) {
@@ -91,11 +93,19 @@ final class Interception<R> {
               + " bytes, and the limit is "
               + NativeFrame.MAX_METADATA_LENGTH);
     }
-    return send.apply(route.afterInterceptors(spentNanos, Metadata.encode(call.metadata())));
+    call.onAttempt();
+    byte[] metadata = Metadata.encode(call.metadata());
+    return send.apply(route.afterInterceptors(spentNanos, metadata, call::onReplyMetadata));
+  }
+
+  private long limitNanos() {
+    return call.kind().streams()
+        ? Math.min(route.timeoutNanos(), route.streamTimeoutNanos())
+        : route.timeoutNanos();
   }
 
   private void startTimer() {
-    long leftNanos = route.timeoutNanos() - (loop.nanoTime() - startNanos);
+    long leftNanos = limitNanos() - (loop.nanoTime() - startNanos);
     try {
       timer.update(loop.scheduler().schedule(this::onTimeout, leftNanos, TimeUnit.NANOSECONDS));
     } catch (RejectedExecutionException closed) {
@@ -105,7 +115,10 @@ final class Interception<R> {
 
   private void onTimeout() {
     String problem =
-        "an interceptor held it for all of " + Values.format(route.timeoutNanos()) + " (timeout)";
+        "an interceptor held it for all of %s (%s)"
+            .formatted(
+                Values.format(limitNanos()),
+                limitNanos() == route.timeoutNanos() ? "timeout" : "withStreamTimeout");
     // The call may be made on another thread at this very moment, but then it has no time left.
     tooSlow.tryEmitError(failure(Reason.TIMEOUT, problem));
   }

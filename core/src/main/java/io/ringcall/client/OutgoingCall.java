@@ -1,26 +1,34 @@
 package io.ringcall.client;
 
+import io.ringcall.DeviceFunction;
+import io.ringcall.DeviceFunction.Kind;
+import io.ringcall.internal.Log;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A call on its way through the {@link DeviceInterceptor}s, which use it one after another. */
 public final class OutgoingCall {
-  private final String function;
+  private final DeviceFunction<?, ?> function;
   private final String address;
-  private final boolean stream;
   private final Map<String, String> metadata = new LinkedHashMap<>();
 
-  OutgoingCall(String function, String address, boolean stream) {
+  // Written on the loop, and read wherever the results are handled.
+  private volatile Map<String, String> replyHeaders = Map.of();
+  private volatile Map<String, String> replyTrailers = Map.of();
+  private volatile @Nullable Consumer<Map<String, String>> headersListener;
+
+  OutgoingCall(DeviceFunction<?, ?> function, String address) {
     this.function = function;
     this.address = address;
-    this.stream = stream;
   }
 
   /** The function's name. */
   public String function() {
-    return function;
+    return function.name();
   }
 
   /** The device's address, without options. */
@@ -28,9 +36,14 @@ public final class OutgoingCall {
     return address;
   }
 
+  /** What travels in each direction. */
+  public Kind kind() {
+    return function.kind();
+  }
+
   /** Whether the call may have many results. */
   public boolean isStream() {
-    return stream;
+    return kind().streamsResults();
   }
 
   /** A read-only view of the metadata put so far. */
@@ -44,5 +57,50 @@ public final class OutgoingCall {
    */
   public void putMetadata(String key, String value) {
     metadata.put(Objects.requireNonNull(key, "key"), Objects.requireNonNull(value, "value"));
+  }
+
+  /** What the service sent back ahead of its results; empty until it has come. */
+  public Map<String, String> replyHeaders() {
+    return replyHeaders;
+  }
+
+  /**
+   * Adds a listener for the reply's headers, which a stream may send long before any result. It
+   * runs on the loop and must not block. It is not called if the service sends none.
+   */
+  public void onReplyHeaders(Consumer<? super Map<String, String>> listener) {
+    Objects.requireNonNull(listener, "listener");
+    Consumer<Map<String, String>> earlier = headersListener;
+    headersListener = earlier == null ? listener::accept : earlier.andThen(listener);
+  }
+
+  /**
+   * What the service sent back with the end. It is there by the time of a single result, a
+   * completion or the service's error, and empty until then.
+   */
+  public Map<String, String> replyTrailers() {
+    return replyTrailers;
+  }
+
+  /** An interceptor makes the call, perhaps not for the first time. */
+  void onAttempt() {
+    replyHeaders = Map.of();
+    replyTrailers = Map.of();
+  }
+
+  void onReplyMetadata(Map<String, String> entries, boolean trailers) {
+    if (trailers) {
+      replyTrailers = entries;
+      return;
+    }
+    replyHeaders = entries;
+    Consumer<Map<String, String>> listener = headersListener;
+    try {
+      if (listener != null) {
+        listener.accept(entries);
+      }
+    } catch (Throwable e) {
+      Log.error("a listener for the reply headers of " + function() + " threw", e);
+    }
   }
 }

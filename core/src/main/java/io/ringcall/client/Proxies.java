@@ -1,6 +1,9 @@
 package io.ringcall.client;
 
 import io.ringcall.CodecRegistry;
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
 import io.ringcall.internal.payload.RemoteInterface;
 import io.ringcall.internal.payload.RemoteMethod;
 import java.lang.invoke.MethodHandles;
@@ -11,6 +14,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Mono;
 
 /** Makes interface proxies. A device and its views bind each interface once. Thread-safe. */
 final class Proxies {
@@ -56,9 +61,7 @@ final class Proxies {
         throws Throwable {
       RemoteMethod remote = methods.get(method);
       if (remote != null) {
-        return remote.streaming()
-            ? device.stream(remote.function(), arguments)
-            : device.call(remote.function(), arguments);
+        return call(remote, arguments);
       }
       if (method.isDefault()) {
         return invokeDefault(proxy, method, arguments);
@@ -68,6 +71,29 @@ final class Proxies {
         case "hashCode" -> System.identityHashCode(proxy);
         default -> type.getSimpleName() + " on " + device;
       };
+    }
+
+    private Publisher<?> call(RemoteMethod remote, @Nullable Object[] arguments) {
+      DeviceFunction.WithItems<@Nullable Object[], Object, @Nullable Object> withItems =
+          remote.withItems();
+      if (withItems == null) {
+        return remote.streaming()
+            ? device.stream(remote.function(), arguments)
+            : device.call(remote.function(), arguments);
+      }
+      // As any null that cannot travel, it fails the call rather than throwing here.
+      Publisher<?> items = (Publisher<?>) arguments[arguments.length - 1];
+      if (items == null) {
+        String problem =
+            "%s on %s: its streamed argument is null; pass Flux.empty()"
+                .formatted(remote.function(), device);
+        Mono<Object> refusal =
+            Mono.error(() -> DeviceCallException.of(Reason.BAD_ARGUMENTS, false, problem));
+        return remote.streaming() ? refusal.flux() : refusal;
+      }
+      return remote.streaming()
+          ? device.stream(withItems, arguments, items)
+          : device.call(withItems, arguments, items);
     }
   }
 }

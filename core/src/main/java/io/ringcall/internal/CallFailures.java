@@ -14,7 +14,7 @@ public final class CallFailures {
   public static Reason reasonOf(int status) {
     return switch (status) {
       case Status.UNKNOWN_FUNCTION -> Reason.UNKNOWN_FUNCTION;
-      case Status.BAD_ARGUMENTS -> Reason.BAD_ARGUMENTS;
+      case Status.BAD_ARGUMENTS, Status.BAD_ITEMS -> Reason.BAD_ARGUMENTS;
       case Status.HANDLER_FAILED -> Reason.HANDLER_FAILED;
       case Status.TIMEOUT, Status.EXPIRED -> Reason.TIMEOUT;
       case Status.OVERLOADED, Status.RESULT_DROPPED -> Reason.OVERLOADED;

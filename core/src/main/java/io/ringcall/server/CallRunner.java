@@ -3,15 +3,16 @@ package io.ringcall.server;
 import io.ringcall.DeviceCallException;
 import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.config.Values;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.Timed;
 import io.ringcall.internal.payload.PayloadException;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.service.Handler;
+import io.ringcall.internal.service.HandlerTable;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.Objects;
@@ -25,32 +26,34 @@ import org.jspecify.annotations.Nullable;
  * loop.
  */
 final class CallRunner {
+  static final String SEE_THE_LOG = "the handler failed; the service's log says why";
+
   final EventLoop loop;
-  final Resources resources;
+  final ServerResources resources;
   final Caller caller;
 
-  private final Tally tally;
+  private final ServerCounters counters;
   private final Runnable onIdle;
   private final DeadlineQueue<ServedCall> unanswered;
   private final SlotReader reader = new SlotReader();
   private final AtomicInteger blockingWork = new AtomicInteger();
-  private Service service = Service.EMPTY;
+  private HandlerTable handlers = HandlerTable.EMPTY;
   private boolean abandoned;
 
-  CallRunner(Place place, Caller caller, Runnable onIdle) {
-    this.loop = place.loop();
-    this.resources = place.resources;
-    this.tally = place.tally;
+  CallRunner(AdmittedCaller admission, Caller caller, Runnable onIdle) {
+    this.loop = admission.loop();
+    this.resources = admission.resources;
+    this.counters = admission.counters;
     this.caller = caller;
     this.onIdle = onIdle;
     this.unanswered = new DeadlineQueue<>(loop, this::onDeadline);
   }
 
   /** Asks for this caller's service. Throws a {@link Refusal} if there is none to be had. */
-  Service openService() {
+  HandlerTable openService() {
     try {
-      service = Objects.requireNonNull(resources.services.apply(caller), "the service");
-      return service;
+      handlers = Objects.requireNonNull(resources.services.apply(caller), "the service").handlers();
+      return handlers;
     } catch (Throwable e) {
       throw refusalFor("making the service for " + caller, e);
     }
@@ -73,22 +76,26 @@ final class CallRunner {
     }
   }
 
-  void start(Request request, Ticket ticket) {
-    tally.countRequest();
-    Handler<?, ?> handler = service.handlers().find(request.functionId);
+  void start(Request request, Responder responder) {
+    counters.countRequest();
+    Handler<?, ?> handler = handlers.find(request.functionId);
     if (handler == null) {
       request.releaseClaim();
-      ticket.fail(
+      responder.answer(
           Status.UNKNOWN_FUNCTION,
           "the service has no such function (id 0x%08x)".formatted(request.functionId));
-    } else if (handler.kind().streams() != request.stream) {
+    } else if (handler.kind().streams() != (request.stream != null)) {
       request.releaseClaim();
       String is = handler.kind().streams() ? " is a stream, and was not" : " is no stream, and was";
-      ticket.fail(Status.BAD_ARGUMENTS, handler.name() + is + " called as one");
+      responder.answer(Status.BAD_ARGUMENTS, handler.name() + is + " called as one");
+    } else if (handler.kind().streamsArguments() != request.hasItems) {
+      request.releaseClaim();
+      String takes = request.hasItems ? " takes no items, and was" : " takes items, and was not";
+      responder.answer(Status.BAD_ARGUMENTS, handler.name() + takes + " called with them");
     } else {
       loop.activity().enter(Activity.Kind.HANDLER, handler.name());
       try {
-        run(handler, request, ticket);
+        run(handler, request, responder);
       } finally {
         loop.activity().exit();
       }
@@ -96,24 +103,25 @@ final class CallRunner {
   }
 
   private <A extends @Nullable Object, R> void run(
-      Handler<A, R> handler, Request request, Ticket ticket) {
+      Handler<A, R> handler, Request request, Responder responder) {
     Function<? super A, ? extends R> now = handler.now();
     if (now != null && resources.interceptors.isEmpty()) {
       try {
-        A argument = decode(handler, request, reader, ticket);
-        answer(handler, argument, now.apply(argument), ticket);
+        A argument = decode(handler, request, reader, responder);
+        answer(handler, argument, now.apply(argument), responder);
       } catch (Throwable e) {
-        answerFailure(handler, e, request.deadlineNanos, ticket);
+        answerFailure(handler, e, request.deadlineNanos, responder);
       } finally {
         reader.close();
         request.releaseClaim();
       }
       return;
     }
+    NativeResponder stream = request.stream;
     HandlerCall<A, R> call =
-        request.stream
-            ? new StreamCall<>(this, handler, request, (NativeSlot) ticket)
-            : new UnaryCall<>(this, handler, request, ticket);
+        stream != null && handler.kind().streamsResults()
+            ? new StreamedResultsCall<>(this, handler, request, stream)
+            : new SingleResultCall<>(this, handler, request, responder);
     add(call);
     try {
       call.run(request, reader, resources.interceptors);
@@ -124,69 +132,77 @@ final class CallRunner {
 
   /** Opens the reader, which the caller closes. Throws a {@link Refusal} for bad arguments. */
   <A extends @Nullable Object> A decode(
-      Handler<A, ?> handler, Request request, SlotReader into, Ticket ticket) {
+      Handler<A, ?> handler, Request request, SlotReader into, Responder responder) {
     A argument;
     try {
       into.open(request.buffer, request.offset, request.length);
       argument = Payloads.decodeArguments(handler.function(), into);
-    } catch (PayloadException e) {
-      throw new Refusal(Status.BAD_ARGUMENTS, "cannot read the arguments: " + e.getMessage());
     } catch (Throwable e) {
-      Log.error("the codec of " + handler.name() + " failed on a request from " + caller, e);
-      throw new Refusal(Status.BAD_ARGUMENTS, "the service's codec failed; its log says why");
+      throw unreadable(handler, "the arguments", Status.BAD_ARGUMENTS, e);
     }
     long resultLength = Payloads.resultLength(handler.function(), argument);
-    if (resultLength > ticket.maxResultLength()) {
-      throw new Refusal(Status.ARGUMENTS_TOO_LARGE, tooLarge(resultLength, ticket));
+    if (resultLength > responder.maxResultLength()) {
+      throw new Refusal(Status.ARGUMENTS_TOO_LARGE, tooLarge(resultLength, responder));
     }
     return argument;
   }
 
+  /** The refusal for a codec's failure. Only a built-in codec's text is safe to tell the caller. */
+  Refusal unreadable(Handler<?, ?> handler, String what, int status, Throwable error) {
+    if (error instanceof PayloadException) {
+      return new Refusal(status, "cannot read " + what + ": " + error.getMessage());
+    }
+    Log.error("the codec of " + handler.name() + " failed on a request from " + caller, error);
+    return new Refusal(status, "the service's codec failed; its log says why");
+  }
+
   /** Throws if the result cannot travel. */
   <A extends @Nullable Object, R> void encode(
-      Handler<A, R> handler, A argument, R result, SlotWriter payload, Ticket ticket) {
+      Handler<A, R> handler, A argument, R result, SlotWriter payload, Responder responder) {
     Payloads.encodeResult(handler.function(), argument, result, payload);
     if (payload.exceeded()) {
-      throw new Refusal(Status.RESULT_TOO_LARGE, tooLarge(payload.length(), ticket));
+      throw new Refusal(Status.RESULT_TOO_LARGE, tooLarge(payload.length(), responder));
     }
   }
 
   <A extends @Nullable Object, R> void answer(
-      Handler<A, R> handler, A argument, @Nullable R result, Ticket ticket) {
+      Handler<A, R> handler, A argument, @Nullable R result, Responder responder) {
     if (result == null) {
-      ticket.fail(Payloads.hasResult(handler.function()) ? Status.EMPTY : Status.OK, "");
+      responder.answer(Payloads.hasResult(handler.function()) ? Status.EMPTY : Status.OK, "");
       return;
     }
     Refusal refusal;
-    SlotWriter payload = ticket.open();
+    SlotWriter payload = responder.open();
     try {
-      encode(handler, argument, result, payload, ticket);
-      ticket.commit(payload);
+      encode(handler, argument, result, payload, responder);
+      responder.commit(payload);
       return;
     } catch (Throwable e) {
       refusal = refusalFor("writing the result of " + handler.name() + " for " + caller, e);
     } finally {
       payload.close();
     }
-    ticket.fail(refusal.status, refusal.text);
+    responder.answer(refusal.status, refusal.text);
   }
 
-  void answerFailure(Handler<?, ?> handler, Throwable error, long deadlineNanos, Ticket ticket) {
+  void answerFailure(
+      Handler<?, ?> handler, Throwable error, long deadlineNanos, Responder responder) {
     // A nested call that ran out of the inherited deadline is this call's time-out, and no fault.
     if (error instanceof DeviceCallException nested
         && nested.reason() == DeviceCallException.Reason.TIMEOUT
+        && deadlineNanos != Timed.NO_DEADLINE
         && deadlineNanos - loop.nanoTime() <= 0) {
-      ticket.fail(Status.TIMEOUT, "the handler was still running at the deadline (timeout)");
+      responder.answer(Status.TIMEOUT, "the handler was still running at the deadline (timeout)");
       return;
     }
     Refusal refusal = refusalFor("the handler of " + handler.name() + " for " + caller, error);
-    ticket.fail(refusal.status, refusal.text);
+    responder.answer(refusal.status, refusal.text);
   }
 
   void add(ServedCall call) {
-    call.ticket.call = call;
+    call.responder.call = call;
     unanswered.add(call);
-    tally.addRunning(1);
+    counters.addRunning(1);
   }
 
   /** Returns true once, to whoever then answers the call and calls {@link #afterCall}. */
@@ -194,8 +210,8 @@ final class CallRunner {
     if (!unanswered.remove(call)) {
       return false;
     }
-    call.ticket.call = null;
-    tally.addRunning(-1);
+    call.responder.call = null;
+    counters.addRunning(-1);
     return true;
   }
 
@@ -207,9 +223,17 @@ final class CallRunner {
 
   void abort(ServedCall call, int status, String text) {
     if (remove(call)) {
-      call.abort();
-      call.ticket.fail(status, text);
+      call.abort(status);
+      call.responder.answer(status, text);
       afterCall();
+    }
+  }
+
+  /** Brings a running call's deadline forward to at most this far from now. */
+  void endWithin(ServedCall call, long nanos) {
+    long deadlineNanos = loop.nanoTime() + nanos;
+    if (!call.hasDeadline() || deadlineNanos - call.deadlineNanos < 0) {
+      unanswered.setDeadline(call, deadlineNanos);
     }
   }
 
@@ -239,9 +263,7 @@ final class CallRunner {
   }
 
   private void onDeadline(ServedCall call) {
-    if (call.isStream()) {
-      unanswered.postpone(call, loop.nanoTime() + Values.MAX_DURATION.toNanos());
-    } else if (call.hasStarted()) {
+    if (call.hasStarted()) {
       abort(call, Status.TIMEOUT, "the handler was still running at the deadline (timeout)");
     } else {
       abort(
@@ -249,8 +271,8 @@ final class CallRunner {
     }
   }
 
-  private static String tooLarge(long length, Ticket ticket) {
-    return "the result takes " + length + " bytes, and " + ticket.limit();
+  private static String tooLarge(long length, Responder responder) {
+    return "the result takes " + length + " bytes, and " + responder.limit();
   }
 
   /** Only what a handler meant for its caller leaves this process. */
@@ -260,6 +282,6 @@ final class CallRunner {
       return meant;
     }
     Log.error(what + " failed", error);
-    return new Refusal(Status.HANDLER_FAILED, "the handler failed; the service's log says why");
+    return new Refusal(Status.HANDLER_FAILED, SEE_THE_LOG);
   }
 }

@@ -2,11 +2,15 @@ package io.ringcall.server;
 
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.service.Handler.Mode;
+import io.ringcall.internal.wire.Refusal;
+import io.ringcall.internal.wire.Status;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -16,34 +20,49 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
-/** A call that subscribes to its handler's publisher. The signals may come on any thread. */
+/**
+ * A call that subscribes to its handler's publisher. The signals may come on any thread, and the
+ * answer is always sent on the loop.
+ */
 abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     implements CoreSubscriber<R>, BlockingPool.Holder {
   @SuppressWarnings("rawtypes") // A class literal has no type arguments.
   private static final AtomicReferenceFieldUpdater<HandlerCall, Subscription> UPSTREAM =
       AtomicReferenceFieldUpdater.newUpdater(HandlerCall.class, Subscription.class, "upstream");
 
+  @SuppressWarnings("rawtypes")
+  private static final AtomicReferenceFieldUpdater<HandlerCall, IncomingCall> INCOMING =
+      AtomicReferenceFieldUpdater.newUpdater(HandlerCall.class, IncomingCall.class, "incoming");
+
   final CallRunner runner;
   final Handler<A, R> handler;
+  final Map<String, String> metadata;
+
   private final boolean oneWay;
-  private final Map<String, String> metadata;
-  private final Budget.@Nullable Claim claim;
+  private final MemoryBudget.@Nullable Claim claim;
+  private final @Nullable ArgumentStream argumentStream;
+  private volatile @Nullable Subscription upstream;
 
-  volatile @Nullable Subscription upstream;
-
-  // Made on need. A race makes two that are alike.
-  private @Nullable Context context;
+  /** Made when a handler or an interceptor first asks for its context. */
+  private volatile @Nullable IncomingCall incoming;
 
   @SuppressWarnings("NullAway.Init") // Set before the handler runs, and so before any result.
   A argument;
 
-  HandlerCall(CallRunner runner, Handler<A, R> handler, Request request, Ticket ticket) {
-    super(ticket, request.deadlineNanos);
+  // Set by the handler's signals, so code that runs after a signal sees them without a fence.
+  boolean headersClosed;
+  boolean handlerDone;
+
+  HandlerCall(CallRunner runner, Handler<A, R> handler, Request request, Responder responder) {
+    super(responder, request.deadlineNanos);
     this.runner = runner;
     this.handler = handler;
-    this.oneWay = request.oneWay || handler.function().kind() == Kind.FIRE_AND_FORGET;
+    this.oneWay = request.oneWay || handler.kind() == Kind.FIRE_AND_FORGET;
     this.metadata = request.metadata;
     this.claim = request.claim;
+    NativeResponder stream = request.stream;
+    this.argumentStream =
+        stream != null && request.hasItems ? new ArgumentStream(this, stream) : null;
   }
 
   abstract void onSubscribed(Subscription subscription);
@@ -64,7 +83,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   private Flux<R> intercept(List<ServerInterceptor> interceptors, int index, Request request) {
     if (index < interceptors.size()) {
       Flux<R> next = Flux.defer(() -> intercept(interceptors, index + 1, request));
-      return interceptors.get(index).intercept(IncomingCall.from(currentContext()), next);
+      return interceptors.get(index).intercept(incoming(), next);
     }
     Flux<R> results = Flux.defer(() -> Flux.<R>from(invoke(request, new SlotReader())));
     return runner.loop.inLoop() ? results : results.subscribeOn(runner.loop.scheduler(), false);
@@ -72,34 +91,30 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
 
   private Publisher<? extends R> invoke(Request request, SlotReader reader) {
     try {
-      argument = runner.decode(handler, request, reader, ticket);
+      argument = runner.decode(handler, request, reader, responder);
     } finally {
-      // This kind comes here only with a private copy, over which its view may stay open.
+      // A handleNow argument may be a view of the reader. Such a handler gets here only behind
+      // interceptors, whose request is a private copy, so that reader can stay open.
       if (handler.mode() != Mode.NOW) {
         reader.close();
       }
     }
+    Flux<Object> items = argumentStream == null ? Flux.empty() : argumentStream.flux;
     return handler.mode() == Mode.BLOCKING
-        ? runner.resources.blockingPool.run(() -> handler.apply(argument, Flux.empty()), this)
-        : handler.apply(argument, Flux.empty());
+        ? runner.resources.blockingPool.run(() -> handler.apply(argument, items), this)
+        : handler.apply(argument, items);
   }
 
   @Override
   public final Context currentContext() {
-    Context made = context;
-    if (made == null) {
-      made =
-          new IncomingCall(
-                  handler.name(),
-                  isStream(),
-                  runner.caller,
-                  metadata,
-                  () -> deadlineNanos - runner.loop.nanoTime(),
-                  () -> upstream == Operators.cancelledSubscription())
-              .toContext();
-      context = made;
+    return incoming().context;
+  }
+
+  private IncomingCall incoming() {
+    if (incoming == null) {
+      INCOMING.compareAndSet(this, null, new IncomingCall(this));
     }
-    return made;
+    return Objects.requireNonNull(incoming);
   }
 
   @Override
@@ -107,6 +122,15 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     if (Operators.setOnce(UPSTREAM, this, subscription)) {
       onSubscribed(subscription);
     }
+  }
+
+  final boolean isCancelled() {
+    return upstream == Operators.cancelledSubscription();
+  }
+
+  final void markHandlerDone() {
+    headersClosed = true;
+    handlerDone = true;
   }
 
   @Override
@@ -129,32 +153,90 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   }
 
   @Override
-  final boolean isStream() {
-    return handler.kind().streams();
-  }
-
-  @Override
   final boolean outlivesCaller() {
     return oneWay;
   }
 
   @Override
-  void abort() {
+  final @Nullable ArgumentStream argumentStream() {
+    return argumentStream;
+  }
+
+  @Override
+  void abort(int status) {
     try {
       Operators.terminate(UPSTREAM, this);
     } catch (Throwable e) {
       Log.error("cancelling the handler of " + handler.name() + " failed", e);
     }
     releaseClaim();
+    if (argumentStream != null) {
+      argumentStream.onCallEnded(status);
+    }
   }
 
-  /** Leaves the running calls in order to answer. Returns false if it has been aborted. */
+  /** Cancels the handler, and answers as if it had failed so. */
+  final void fail(Throwable error) {
+    if (runner.remove(this)) {
+      abort(Status.HANDLER_FAILED);
+      runner.answerFailure(handler, error, deadlineNanos, responder);
+      runner.afterCall();
+    }
+  }
+
+  /**
+   * Sends the reply's metadata, and leaves the running calls.
+   *
+   * @return true if the subclass must now answer and call {@link #afterAnswer}; false if the call
+   *     has been aborted
+   */
   final boolean finish() {
+    ReplyMetadata reply = replyMetadata();
+    if (reply != null && responder.call == this) {
+      try {
+        reply.sendAll(responder);
+      } catch (Refusal noMemory) {
+        fail(noMemory);
+      }
+    }
     boolean running = runner.remove(this);
     if (running) {
       releaseClaim();
     }
     return running;
+  }
+
+  final void afterAnswer() {
+    if (argumentStream != null) {
+      argumentStream.onCallEnded(Status.OK);
+    }
+    runner.afterCall();
+  }
+
+  /** Sends the reply's headers, if it has any that have not gone. Throws a {@link Refusal}. */
+  final void sendHeaders() {
+    ReplyMetadata reply = replyMetadata();
+    if (reply != null && responder.call == this) {
+      reply.sendHeaders(responder);
+    }
+  }
+
+  /** Has the loop send the reply's headers without waiting for a result. Any thread. */
+  final void sendHeadersSoon() {
+    headersClosed = true;
+    runner.loop.post(
+        () -> {
+          try {
+            sendHeaders();
+          } catch (Refusal noMemory) {
+            fail(noMemory);
+          }
+        });
+  }
+
+  private @Nullable ReplyMetadata replyMetadata() {
+    IncomingCall call = incoming;
+    return call == null ? null : call.reply;
   }
 
   private void releaseClaim() {

@@ -1,11 +1,11 @@
 package io.ringcall.server;
 
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.HandlerContext;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -17,26 +17,17 @@ import reactor.util.context.ContextView;
  * }</pre>
  */
 public final class IncomingCall {
-  private final String function;
-  private final boolean stream;
-  private final Caller caller;
-  private final Map<String, String> metadata;
-  private final LongSupplier nanosLeft;
-  private final BooleanSupplier cancelled;
+  final Context context;
 
-  IncomingCall(
-      String function,
-      boolean stream,
-      Caller caller,
-      Map<String, String> metadata,
-      LongSupplier nanosLeft,
-      BooleanSupplier cancelled) {
-    this.function = function;
-    this.stream = stream;
-    this.caller = caller;
-    this.metadata = metadata;
-    this.nanosLeft = nanosLeft;
-    this.cancelled = cancelled;
+  /** Made when the first header or trailer is put. */
+  volatile @Nullable ReplyMetadata reply;
+
+  private final HandlerCall<?, ?> call;
+
+  IncomingCall(HandlerCall<?, ?> call) {
+    this.call = call;
+    Context own = Context.of(IncomingCall.class, this);
+    this.context = call.hasDeadline() ? HandlerContext.withDeadline(own, this::nanosLeft) : own;
   }
 
   /**
@@ -65,32 +56,37 @@ public final class IncomingCall {
 
   /** The function's name. */
   public String function() {
-    return function;
+    return call.handler.name();
+  }
+
+  /** What travels in each direction. */
+  public Kind kind() {
+    return call.handler.kind();
   }
 
   /** Whether the call may have many results. */
   public boolean isStream() {
-    return stream;
+    return kind().streamsResults();
   }
 
   /** The connection that the call came on. */
   public Caller caller() {
-    return caller;
+    return call.runner.caller;
   }
 
   /** What the caller's interceptors put. Always empty on the plain dialect. */
   public Map<String, String> metadata() {
-    return metadata;
+    return call.metadata;
   }
 
   /**
    * The time until the deadline, which calls made by the handler inherit; zero once it has passed.
-   * A stream has no deadline.
+   * A call that streams has one only if its caller gave it one.
    */
   public Optional<Duration> timeLeft() {
-    return stream
-        ? Optional.empty()
-        : Optional.of(Duration.ofNanos(Math.max(0, nanosLeft.getAsLong())));
+    return call.hasDeadline()
+        ? Optional.of(Duration.ofNanos(Math.max(0, nanosLeft())))
+        : Optional.empty();
   }
 
   /**
@@ -98,16 +94,63 @@ public final class IncomingCall {
    * passed, or the server closed. Blocking work, which is never interrupted, may look at this.
    */
   public boolean isCancelled() {
-    return cancelled.getAsBoolean();
+    return call.isCancelled();
   }
 
-  Context toContext() {
-    Context context = Context.of(IncomingCall.class, this);
-    return stream ? context : HandlerContext.withDeadline(context, nanosLeft);
+  /**
+   * Sets an entry of the metadata that goes back ahead of the results, or with the end if there is
+   * no result. A caller on the plain dialect, or of Ringcall 0.1.0, does not get it.
+   *
+   * @throws IllegalStateException after the first result, the end or {@link #sendReplyHeaders}
+   * @throws IllegalArgumentException if the headers would exceed 8 KiB
+   */
+  public void putReplyHeader(String key, String value) {
+    if (call.headersClosed) {
+      throw tooLate("header", key, "its first result or sendReplyHeaders()");
+    }
+    reply().putHeader(key, value, this);
+  }
+
+  /** Sends the reply's headers now, even if there are none. Harmless once they have gone. */
+  public void sendReplyHeaders() {
+    if (!call.headersClosed) {
+      reply().requireHeaders();
+      call.sendHeadersSoon();
+    }
+  }
+
+  /**
+   * Sets an entry of the metadata that goes back when the handler completes or fails. A caller on
+   * the plain dialect, or of Ringcall 0.1.0, does not get it.
+   *
+   * @throws IllegalStateException after the end; {@code doOnTerminate} is in time, and {@code
+   *     doFinally} is not
+   * @throws IllegalArgumentException if the trailers would exceed 8 KiB
+   */
+  public void putReplyTrailer(String key, String value) {
+    if (call.handlerDone) {
+      throw tooLate("trailer", key, "its end");
+    }
+    reply().putTrailer(key, value, this);
   }
 
   @Override
   public String toString() {
-    return function + " from " + caller;
+    return function() + " from " + caller();
+  }
+
+  private long nanosLeft() {
+    return call.deadlineNanos - call.runner.loop.nanoTime();
+  }
+
+  private synchronized ReplyMetadata reply() {
+    ReplyMetadata made = reply == null ? new ReplyMetadata() : reply;
+    reply = made;
+    return made;
+  }
+
+  private IllegalStateException tooLate(String what, String key, String moment) {
+    return new IllegalStateException(
+        "the reply %s '%s' of %s must be put before %s".formatted(what, key, this, moment));
   }
 }

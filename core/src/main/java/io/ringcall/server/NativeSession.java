@@ -5,60 +5,54 @@ import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Values;
-import io.ringcall.internal.dialect.Assembly;
-import io.ringcall.internal.dialect.NativeEnd;
+import io.ringcall.internal.flow.FlowEnd;
+import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.loop.Alarm;
+import io.ringcall.internal.loop.Timed;
+import io.ringcall.internal.service.HandlerTable;
 import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
+import io.ringcall.internal.wire.StreamOpening;
 import io.ringcall.internal.wire.Terms;
 import io.ringcall.internal.wire.Welcome;
 import io.ringcall.internal.wire.WireException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the native dialect. */
-final class NativeSession extends NativeEnd implements Session {
+/** Serves the native dialect: takes one connection's frames to its calls. Owned by the loop. */
+final class NativeSession extends FlowEnd implements Session {
   /** Unless the server's own options say more, a ring is cut down to this many bytes. */
   private static final int MAX_RING_BYTES = 16 << 20;
 
-  /** A caller that keeps to its slots cannot make more frames than this wait for each. */
-  private static final int MAX_UNSENT_FRAMES_PER_SLOT = 4;
-
-  private static final long NEVER_NANOS = Values.MAX_DURATION.toNanos();
-
-  private final Place place;
-  private final Resources resources;
+  private final AdmittedCaller admission;
+  private final ServerResources resources;
   private final CallRunner runner;
-  private final Intake intake;
+  private final PendingRequests pending;
   private final Alarm helloOverdue;
   private final TransitClock transit = new TransitClock();
   private final Request request = new Request();
-  private final Set<StreamCall<?, ?>> streamsWaitingForRoom = new LinkedHashSet<>();
 
-  private Terms terms = wanted;
-
-  /** The slots and then the streams, each made at first use. Empty before the handshake. */
-  private @Nullable NativeSlot[] slots = {};
+  /** For the slots and then the streams, each made at first use. Empty before the handshake. */
+  private @Nullable NativeResponder[] responders = {};
 
   private boolean draining;
   private boolean goodbyeHeard;
   private boolean linkGone;
 
-  NativeSession(Place place, Link link) {
-    super(place.loop(), link, place.resources.settings);
-    this.place = place;
-    this.resources = place.resources;
-    this.runner = new CallRunner(place, new Caller(link.peer()), this::onIdle);
-    this.intake = new Intake(runner, outbox);
+  NativeSession(AdmittedCaller admission, Link link) {
+    super(admission.loop(), link, admission.resources.settings, admission.resources.budget);
+    this.admission = admission;
+    this.resources = admission.resources;
+    this.runner = new CallRunner(admission, new Caller(link.peer()), this::onIdle);
+    this.pending = new PendingRequests(runner, this);
     this.helloOverdue = loop.newAlarm(this::onHelloOverdue);
     helloOverdue.setAfter(resources.settings.nanos(Option.HANDSHAKE_TIMEOUT));
   }
@@ -72,8 +66,13 @@ final class NativeSession extends NativeEnd implements Session {
     long extra = NativeFrame.extra(buffer, frame);
     switch (type) {
       case NativeFrame.REQUEST -> onRequest(id, extra, buffer, frame, bodyLength);
-      case NativeFrame.CANCEL, NativeFrame.CREDIT, NativeFrame.PIECE ->
-          onFollowUp(type, id, extra, buffer, frame, bodyLength);
+      case NativeFrame.CANCEL, NativeFrame.CREDIT -> onControl(type, id, extra, buffer, frame);
+      case NativeFrame.ITEM, NativeFrame.END ->
+          onArgumentFrame(type, id, buffer, frame, bodyLength);
+      // A piece that nothing needs left before its message had memory, or its call had ended.
+      case NativeFrame.PIECE ->
+          messagesIn.onPiece(
+              id, NativeFrame.code(buffer, frame), buffer, frame + HEADER_LENGTH, bodyLength);
       case NativeFrame.PING -> transit.observe(extra, loop.nanoTime());
       case NativeFrame.HELLO ->
           onHello(extra, Body.copy(buffer, frame + HEADER_LENGTH, bodyLength));
@@ -87,28 +86,27 @@ final class NativeSession extends NativeEnd implements Session {
   }
 
   private boolean isWelcomed() {
-    return slots.length > 0;
+    return responders.length > 0;
   }
 
   private void onHello(long extra, ByteBuffer hello) {
     Terms asked = Terms.read(hello);
-    terms = wanted.meet(asked);
+    Terms agreed = wanted.meet(asked);
     if (resources.settings.find(Option.SLOTS).isEmpty()) {
-      terms = terms.withSlots(Math.min(terms.slots(), MAX_RING_BYTES / terms.slotSize()));
+      agreed = agreed.withSlots(Math.min(agreed.slots(), MAX_RING_BYTES / agreed.slotSize()));
     }
-    Service service;
+    HandlerTable handlers;
     try {
-      service = runner.openService();
+      handlers = runner.openService();
     } catch (Refusal refusal) {
       reject(refusal.status, refusal.text, null);
       return;
     }
     helloOverdue.cancel();
     transit.observe(extra, loop.nanoTime());
-    slots = new NativeSlot[terms.slots() + terms.maxStreams()];
-    begin(terms, asked.livenessMillis());
-    outbox.sendBytes(
-        NativeFrame.WELCOME, 0, 0, 0, new Welcome(terms, service.handlers().listing()).toBytes());
+    responders = new NativeResponder[agreed.slots() + agreed.maxStreams()];
+    begin(agreed, asked.livenessMillis());
+    messagesOut.push(new Welcome(agreed, handlers.listing()).toBytes(), NativeFrame.WELCOME, 0, 0);
   }
 
   private void onHelloOverdue() {
@@ -117,12 +115,12 @@ final class NativeSession extends NativeEnd implements Session {
   }
 
   private void onRequest(int id, long extra, ByteBuffer buffer, int frame, int bodyLength) {
-    NativeSlot slot = take(id);
+    NativeResponder responder = take(id);
     int flags = NativeFrame.flags(buffer, frame);
     int metadataLength = NativeFrame.metadataLength(buffer, frame);
     int body = frame + HEADER_LENGTH;
     boolean large = (flags & NativeFrame.FLAG_LARGE) != 0;
-    long length = large ? Assembly.announcedLength(buffer, body, bodyLength) : bodyLength;
+    long length = large ? NativeFrame.announcedLength(buffer, frame, bodyLength) : bodyLength;
     if (metadataLength > Math.min(length, NativeFrame.MAX_METADATA_LENGTH)) {
       throw new WireException(
           "metadata of %d bytes exceeds its message of %d or the limit of %d"
@@ -130,96 +128,136 @@ final class NativeSession extends NativeEnd implements Session {
     }
     long payloadLength = length - metadataLength;
     request.functionId = NativeFrame.code(buffer, frame);
-    request.oneWay = (flags & NativeFrame.FLAG_ONE_WAY) != 0;
-    request.stream = NativeFrame.index(id) >= terms.slots();
-    boolean inTime = readTime(extra, flags);
-    if (payloadLength > terms.maxMessage()) {
-      String text = "the arguments take " + payloadLength + " bytes, and " + slot.limit();
-      slot.fail(Status.ARGUMENTS_TOO_LARGE, text);
+    boolean inTime =
+        NativeFrame.index(id) < terms().slots()
+            ? readCall(extra, flags)
+            : readStream(extra, flags, responder);
+    if (payloadLength > terms().maxMessage()) {
+      String text = "the arguments take " + payloadLength + " bytes, and " + responder.limit();
+      responder.answer(Status.ARGUMENTS_TOO_LARGE, text);
     } else if (draining && (!request.oneWay || goodbyeHeard)) {
-      slot.fail(Status.UNAVAILABLE, "");
+      responder.answer(Status.UNAVAILABLE, "");
     } else if (!inTime) {
-      slot.fail(Status.EXPIRED, "");
+      responder.answer(Status.EXPIRED, "");
     } else if (large) {
       request.setPayload(buffer, body, 0);
-      intake.announce(request, (int) length, metadataLength, slot);
+      pending.announce(request, (int) length, metadataLength, responder);
     } else {
       request.setPayload(buffer, body, (int) payloadLength);
       if (metadataLength > 0 || !request.metadata.isEmpty()) {
         request.metadata = Metadata.decode(buffer, body + (int) payloadLength, metadataLength);
       }
-      intake.accept(request, metadataLength, slot);
+      pending.accept(request, metadataLength, responder);
     }
   }
 
-  /** Sets the request's deadline or demand. Returns false if it has expired on the way. */
-  private boolean readTime(long extra, int flags) {
+  /** Fills in the request of a call in a slot. Returns false if it has expired on the way. */
+  private boolean readCall(long extra, int flags) {
     long now = loop.nanoTime();
-    long leftNanos = NEVER_NANOS;
-    if (request.stream) {
-      request.oneWay = false;
-      request.demand = demandOf(extra);
-    } else {
-      leftNanos = RequestTime.leftNanos(extra, flags) - transit.observe(extra, now);
-    }
+    long leftNanos = RequestTime.leftNanos(extra, flags) - transit.observe(extra, now);
+    request.stream = null;
+    request.hasItems = false;
+    request.oneWay = (flags & NativeFrame.FLAG_ONE_WAY) != 0;
     request.deadlineNanos = now + leftNanos;
     return leftNanos > 0;
   }
 
-  private static long demandOf(long unsigned) {
-    return unsigned < 0 ? Long.MAX_VALUE : unsigned;
+  /** Fills in the request that opens a stream. Returns false if it has no time left. */
+  private boolean readStream(long extra, int flags, NativeResponder responder) {
+    request.stream = responder;
+    request.hasItems = isFlagged(flags, NativeFrame.FLAG_ITEMS, Feature.STREAMED_ARGUMENTS);
+    request.oneWay = false;
+    if (!isFlagged(flags, NativeFrame.FLAG_DEADLINE, Feature.STREAM_DEADLINES)) {
+      request.demand = NativeFrame.demand(extra);
+      request.deadlineNanos = Timed.NO_DEADLINE;
+      return true;
+    }
+    long leftNanos = RequestTime.leftNanos(extra, flags);
+    request.demand = StreamOpening.demand(extra);
+    request.deadlineNanos = loop.nanoTime() + leftNanos;
+    return leftNanos > 0;
   }
 
-  private NativeSlot take(int id) {
+  private boolean isFlagged(int flags, int flag, Feature feature) {
+    return (flags & flag) != 0 && terms().has(feature);
+  }
+
+  private NativeResponder take(int id) {
     int index = NativeFrame.index(id);
-    if (index >= slots.length) {
+    if (index >= responders.length) {
       throw new WireException(
           "a request uses index %d, beyond the agreed %d slots and %d streams"
-              .formatted(index, terms.slots(), terms.maxStreams()));
+              .formatted(index, terms().slots(), terms().maxStreams()));
     }
-    NativeSlot slot = slots[index];
-    if (slot == null) {
-      slot = new NativeSlot(outbox, terms, resources, streamsWaitingForRoom);
-      slots[index] = slot;
+    NativeResponder responder = responders[index];
+    if (responder == null) {
+      responder = new NativeResponder(this);
+      responders[index] = responder;
     }
-    if (slot.call != null || outbox.unsentFrames() > MAX_UNSENT_FRAMES_PER_SLOT * slots.length) {
+    if (responder.call != null
+        || messagesOut.has(id)
+        || outbox.unsentReplies() > responders.length) {
       throw new WireException("a request uses index " + index + " before it has read the reply");
     }
-    slot.id = id;
-    return slot;
+    responder.id = id;
+    return responder;
   }
 
-  /** One that finds no call has crossed the reply, and is dropped. */
-  private void onFollowUp(
-      int type, int id, long extra, ByteBuffer buffer, int frame, int bodyLength) {
-    int code = NativeFrame.code(buffer, frame);
-    NativeSlot slot = NativeFrame.index(id) < slots.length ? slots[NativeFrame.index(id)] : null;
-    ServedCall call = slot != null && slot.id == id ? slot.call : null;
-    if (type == NativeFrame.PIECE) {
-      intake.onPiece(call, code, buffer, frame + HEADER_LENGTH, bodyLength);
-    } else if (call != null && type == NativeFrame.CANCEL) {
+  private void onControl(int type, int id, long extra, ByteBuffer buffer, int frame) {
+    ServedCall call = find(id);
+    if (call != null && type == NativeFrame.CANCEL) {
       runner.abort(call, Status.CANCELLED, "");
     } else if (call != null) {
-      call.credit(demandOf(extra), Integer.toUnsignedLong(code));
+      long bytes = Integer.toUnsignedLong(NativeFrame.code(buffer, frame));
+      call.credit(NativeFrame.demand(extra), bytes);
     }
+  }
+
+  private void onArgumentFrame(int type, int id, ByteBuffer buffer, int frame, int bodyLength) {
+    if (!terms().has(Feature.STREAMED_ARGUMENTS)) {
+      throw unexpected(type);
+    }
+    ServedCall call = find(id);
+    if (call == null) {
+      return;
+    }
+    ArgumentStream items = call.argumentStream();
+    boolean failed = type == NativeFrame.END && NativeFrame.code(buffer, frame) != Status.OK;
+    if (items == null) {
+      if (!failed || call.hasStarted()) {
+        throw unexpected(type);
+      }
+      runner.abort(call, Status.CANCELLED, "");
+    } else if (type == NativeFrame.ITEM) {
+      items.onItem(buffer, frame, bodyLength);
+    } else if (failed) {
+      items.onSourceFailed();
+    } else {
+      items.onSourceCompleted();
+    }
+  }
+
+  /** The unanswered call with this id. Null means that the frame crossed the reply on the way. */
+  private @Nullable ServedCall find(int id) {
+    int index = NativeFrame.index(id);
+    NativeResponder responder = index < responders.length ? responders[index] : null;
+    return responder != null && responder.id == id ? responder.call : null;
+  }
+
+  @Override
+  protected Pace paceOfItem(long length) {
+    return Pace.PUSHED;
   }
 
   @Override
   protected boolean onBeat() {
     transit.onBeat();
-    return intake.onBeat();
+    return super.onBeat();
   }
 
   @Override
-  public void onUnsentBytes(long change) {
-    resources.backlogBytes.addAndGet(change);
-  }
-
-  @Override
-  public void onRoom() {
-    intake.startWhole();
-    streamsWaitingForRoom.forEach(StreamCall::wake);
-    streamsWaitingForRoom.clear();
+  protected void onRoomForCalls() {
+    pending.startWhole();
     runner.afterCall();
   }
 
@@ -243,14 +281,14 @@ final class NativeSession extends NativeEnd implements Session {
   private void onIdle() {
     if (linkGone) {
       runner.close();
-      place.leave();
-    } else if (goodbyeHeard && outbox.unsentBytes() == 0) {
+      admission.leave();
+    } else if (goodbyeHeard && !account.hasUnsent()) {
       end(null);
     }
   }
 
   @Override
-  protected void onEnded(@Nullable Throwable cause) {
+  protected void onFlowEnded(@Nullable Throwable cause) {
     helloOverdue.cancel();
     if (cause != null) {
       String line = "the connection from " + runner.caller + " ended: " + Log.describe(cause);
@@ -261,7 +299,7 @@ final class NativeSession extends NativeEnd implements Session {
       }
     }
     runner.onCallerGone();
-    intake.startWhole();
+    pending.startWhole();
   }
 
   @Override

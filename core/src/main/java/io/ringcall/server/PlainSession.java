@@ -26,15 +26,15 @@ final class PlainSession implements Session {
   /** Refusals that may queue for a caller that cannot be slowed down, before it is ignored. */
   private static final int MAX_EXCESS = 4096;
 
-  private final Place place;
+  private final AdmittedCaller admission;
   private final Link link;
   private final FrameWriter frames;
   private final CallRunner runner;
   private final int slots;
   private final long timeoutNanos;
   private final Request request = new Request();
-  private final Deque<Turn> turns = new ArrayDeque<>();
-  private final Deque<Turn> spareTurns = new ArrayDeque<>();
+  private final Deque<PlainResponder> unanswered = new ArrayDeque<>();
+  private final Deque<PlainResponder> spare = new ArrayDeque<>();
   private final BitSet statusesLogged = new BitSet();
 
   private boolean paused;
@@ -42,13 +42,13 @@ final class PlainSession implements Session {
   private boolean closed;
   private boolean linkGone;
 
-  PlainSession(Place place, Link link) {
-    this.place = place;
+  PlainSession(AdmittedCaller admission, Link link) {
+    this.admission = admission;
     this.link = link;
-    this.frames = new FrameWriter(place.loop(), link, link.maxFrameLength(), () -> {});
-    this.runner = new CallRunner(place, new Caller(link.peer()), this::leaveIfDone);
-    this.slots = place.resources.settings.slots(Dialect.PLAIN);
-    this.timeoutNanos = place.resources.settings.nanos(Option.TIMEOUT);
+    this.frames = new FrameWriter(admission.loop(), link, link.maxFrameLength(), () -> {});
+    this.runner = new CallRunner(admission, new Caller(link.peer()), this::leaveIfDone);
+    this.slots = admission.resources.settings.slots(Dialect.PLAIN);
+    this.timeoutNanos = admission.resources.settings.nanos(Option.TIMEOUT);
     try {
       runner.openService();
     } catch (Refusal refusal) {
@@ -61,82 +61,84 @@ final class PlainSession implements Session {
     if (closed || length < HEADER_LENGTH) {
       return;
     }
-    Turn turn = enqueue(PlainFrame.id(buffer, offset), PlainFrame.timestamp(buffer, offset));
-    if (turn != null) {
-      serve(turn, buffer, offset, length - HEADER_LENGTH);
-      setPaused(turns.size() >= slots);
+    PlainResponder responder =
+        enqueue(PlainFrame.id(buffer, offset), PlainFrame.timestamp(buffer, offset));
+    if (responder != null) {
+      serve(responder, buffer, offset, length - HEADER_LENGTH);
+      setPaused(unanswered.size() >= slots);
     }
   }
 
-  private void serve(Turn turn, ByteBuffer buffer, int offset, int received) {
+  private void serve(PlainResponder responder, ByteBuffer buffer, int offset, int received) {
     long now = runner.loop.nanoTime();
-    place.onHeard(now);
+    admission.onHeard(now);
     int magic = PlainFrame.magic(buffer, offset);
     long length = PlainFrame.payloadLength(buffer, offset);
     if (magic != PlainFrame.REQUEST_MAGIC) {
-      turn.fail(
+      responder.answer(
           Status.PROTOCOL,
           "the frame begins with the magic 0x%08x, not 0x%08x"
               .formatted(magic, PlainFrame.REQUEST_MAGIC));
     } else if (length > frames.slotCapacity()) {
-      turn.fail(
+      responder.answer(
           Status.ARGUMENTS_TOO_LARGE,
-          "the arguments take " + length + " bytes, and " + turn.limit());
+          "the arguments take " + length + " bytes, and " + responder.limit());
     } else if (length > received) {
-      turn.fail(Status.BAD_ARGUMENTS, frames.describeShortfall(length, received));
+      responder.answer(Status.BAD_ARGUMENTS, frames.describeShortfall(length, received));
     } else if (draining) {
-      turn.fail(Status.UNAVAILABLE, "");
-    } else if (turns.size() > slots) {
-      turn.fail(Status.OVERLOADED, slots + " requests are already unanswered (slots)");
+      responder.answer(Status.UNAVAILABLE, "");
+    } else if (unanswered.size() > slots) {
+      responder.answer(Status.OVERLOADED, slots + " requests are already unanswered (slots)");
     } else {
       request.functionId = PlainFrame.code(buffer, offset);
       request.deadlineNanos = now + timeoutNanos;
       request.setPayload(buffer, offset + HEADER_LENGTH, (int) length);
-      runner.start(request, turn);
+      runner.start(request, responder);
     }
   }
 
   @Override
   public void onFramesLost(int count) {
     for (int i = 0; i < count && !closed; i++) {
-      Turn filler = enqueue(PlainFrame.FILLER_ID, 0);
+      PlainResponder filler = enqueue(PlainFrame.FILLER_ID, 0);
       if (filler != null) {
-        filler.fail(
+        filler.answer(
             Status.LOST, "a request never arrived, so a filler takes the place of its reply");
       }
     }
   }
 
-  private @Nullable Turn enqueue(int id, long timestamp) {
-    if (turns.size() >= slots + MAX_EXCESS) {
+  private @Nullable PlainResponder enqueue(int id, long timestamp) {
+    if (unanswered.size() >= slots + MAX_EXCESS) {
       runner.resources.overruns.incrementAndGet();
       return null;
     }
-    Turn turn = spareTurns.isEmpty() ? new Turn() : spareTurns.pop();
-    turn.id = id;
-    turn.timestamp = timestamp;
-    turns.add(turn);
-    return turn;
+    PlainResponder responder = spare.isEmpty() ? new PlainResponder() : spare.pop();
+    responder.id = id;
+    responder.timestamp = timestamp;
+    unanswered.add(responder);
+    return responder;
   }
 
   private void sendReadyReplies() {
-    for (Turn turn; (turn = turns.peek()) != null && turn.reply != null; ) {
-      if (!frames.copy(turn.reply)) {
+    for (PlainResponder responder;
+        (responder = unanswered.peek()) != null && responder.reply != null; ) {
+      if (!frames.copy(responder.reply)) {
         break;
       }
       recycleOldest();
     }
-    setPaused(turns.size() >= slots);
-    if (draining && turns.isEmpty()) {
+    setPaused(unanswered.size() >= slots);
+    if (draining && unanswered.isEmpty()) {
       close();
     }
   }
 
   private void recycleOldest() {
-    Turn turn = turns.remove();
-    turn.reply = null;
-    if (spareTurns.size() < slots) {
-      spareTurns.push(turn);
+    PlainResponder responder = unanswered.remove();
+    responder.reply = null;
+    if (spare.size() < slots) {
+      spare.push(responder);
     }
   }
 
@@ -188,12 +190,12 @@ final class PlainSession implements Session {
   private void leaveIfDone() {
     if (linkGone && runner.isIdle()) {
       runner.close();
-      place.leave();
+      admission.leave();
     }
   }
 
-  /** A request's place in the order of replies. */
-  private final class Turn extends Ticket {
+  /** Answers one request, when those before it have been answered. */
+  private final class PlainResponder extends Responder {
     int id;
     long timestamp;
 
@@ -219,7 +221,7 @@ final class PlainSession implements Session {
 
     @Override
     SlotWriter open() {
-      inSlot = turns.peek() == this && frames.claimSlot();
+      inSlot = unanswered.peek() == this && frames.claimSlot();
       return inSlot ? frames.openInSlot(maxResultLength()) : frames.openOnHeap(maxResultLength());
     }
 
@@ -233,7 +235,7 @@ final class PlainSession implements Session {
     }
 
     @Override
-    void fail(int status, String text) {
+    void answer(int status, String text) {
       // The dialect carries no text, so the log is the only place for it.
       if (status < 0 && !text.isEmpty() && !statusesLogged.get(-status)) {
         statusesLogged.set(-status);
@@ -241,7 +243,7 @@ final class PlainSession implements Session {
             "answering %s with status %d (logged once for each caller): %s"
                 .formatted(runner.caller, status, text));
       }
-      if (turns.peek() == this && frames.claim(HEADER_LENGTH)) {
+      if (unanswered.peek() == this && frames.claim(HEADER_LENGTH)) {
         sendInSlot(status, 0);
       } else {
         hold(status, Body.allocate(HEADER_LENGTH));

@@ -1,5 +1,6 @@
 package io.ringcall.server;
 
+import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.wire.Body;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -10,7 +11,13 @@ final class Request {
   int functionId;
   long deadlineNanos;
   boolean oneWay;
-  boolean stream;
+
+  /** Set if the request opens a stream, which only the native dialect can. */
+  @Nullable NativeResponder stream;
+
+  /** Whether items follow the request. */
+  boolean hasItems;
+
   long demand;
   Map<String, String> metadata = Map.of();
 
@@ -19,7 +26,7 @@ final class Request {
   int length;
 
   /** Set for a large message, whose buffer is its own. The call that serves it releases it. */
-  Budget.@Nullable Claim claim;
+  MemoryBudget.@Nullable Claim claim;
 
   void setPayload(ByteBuffer bytes, int at, int payloadLength) {
     // A store that changes nothing would still cost the collector's barrier.
@@ -35,6 +42,7 @@ final class Request {
   /** A request that outlives the frame. */
   Request detach() {
     if (claim != null) {
+      // Only a request that was detached before can have a claim.
       return this;
     }
     Request copy = new Request();
@@ -42,6 +50,7 @@ final class Request {
     copy.deadlineNanos = deadlineNanos;
     copy.oneWay = oneWay;
     copy.stream = stream;
+    copy.hasItems = hasItems;
     copy.demand = demand;
     copy.metadata = metadata;
     copy.setPayload(Body.copy(buffer, offset, length), 0, length);

@@ -28,11 +28,11 @@ import reactor.core.publisher.Mono;
  * waits on {@link #onClose}. Thread-safe.
  */
 public final class Server implements AutoCloseable {
-  private final Lobby lobby;
+  private final ServerConductor conductor;
   private final Listener listener;
 
-  private Server(Lobby lobby, Listener listener) {
-    this.lobby = lobby;
+  private Server(ServerConductor conductor, Listener listener) {
+    this.conductor = conductor;
     this.listener = listener;
   }
 
@@ -67,12 +67,12 @@ public final class Server implements AutoCloseable {
 
   /** The figures of this moment. They can still be read after closing. */
   public ServerStats stats() {
-    return lobby.stats(listener);
+    return conductor.stats(listener);
   }
 
   /** Completes when the server has closed and its address is free. */
   public Mono<Void> onClose() {
-    return lobby.closing.asMono();
+    return conductor.closing.asMono();
   }
 
   /**
@@ -80,7 +80,7 @@ public final class Server implements AutoCloseable {
    * up to {@code grace}. Completes as {@link #onClose} does.
    */
   public Mono<Void> closeGracefully() {
-    return Mono.fromRunnable(() -> lobby.close(Lobby.Phase.DRAINING)).then(onClose());
+    return Mono.fromRunnable(() -> conductor.close(ServerConductor.Phase.DRAINING)).then(onClose());
   }
 
   /**
@@ -89,9 +89,9 @@ public final class Server implements AutoCloseable {
    */
   @Override
   public void close() {
-    lobby.close(Lobby.Phase.ABORTING);
-    if (!lobby.isOwnLoop()) {
-      lobby.closing.awaitIfAllowed(this);
+    conductor.close(ServerConductor.Phase.ABORTING);
+    if (!conductor.isOwnLoop()) {
+      conductor.closing.awaitIfAllowed(this);
     }
   }
 
@@ -145,11 +145,11 @@ public final class Server implements AutoCloseable {
             return Transports.of(at.scheme()) instanceof WarmingTransport warming
                     && warming.needsWarmUp(settings)
                 ? startWarm(at, settings, perCaller, chain, warming)
-                : start(at, new Resources(settings, perCaller, chain));
+                : start(at, new ServerResources(settings, perCaller, chain));
           });
     }
 
-    private static Mono<Server> start(Address at, Resources resources) {
+    private static Mono<Server> start(Address at, ServerResources resources) {
       Transport transport = Transports.of(at.scheme());
       Mono<Endpoint> endpoint =
           at.scheme().isNetwork()
@@ -160,8 +160,8 @@ public final class Server implements AutoCloseable {
       return endpoint
           .flatMap(
               where -> {
-                Lobby lobby = new Lobby(resources, transport);
-                return handOver(lobby, lobby.listen(where));
+                ServerConductor conductor = new ServerConductor(resources, transport);
+                return handOver(conductor, conductor.listen(where));
               })
           .onErrorMap(error -> !(error instanceof IllegalArgumentException), e -> failure(at, e));
     }
@@ -180,27 +180,29 @@ public final class Server implements AutoCloseable {
             served.set(service.handlers());
             return service;
           };
-      return start(at, new Resources(settings, noting, chain))
+      return start(at, new ServerResources(settings, noting, chain))
           .flatMap(
               server -> {
                 Mono<Void> warm =
                     transport.warmUp(
                         settings, Objects.requireNonNull(served.get()), !chain.isEmpty());
-                return handOver(server.lobby, warm.thenReturn(server.listener).toFuture());
+                return handOver(server.conductor, warm.thenReturn(server.listener).toFuture());
               });
     }
 
     /** Gives the server once it is ready, or closes it then if the subscriber has cancelled. */
-    private static Mono<Server> handOver(Lobby lobby, CompletableFuture<Listener> ready) {
+    private static Mono<Server> handOver(
+        ServerConductor conductor, CompletableFuture<Listener> ready) {
       AtomicBoolean settled = new AtomicBoolean();
       Mono<Listener> listening = Mono.fromFuture(ready, true);
       return listening
           .filter(listener -> settled.compareAndSet(false, true))
-          .map(listener -> new Server(lobby, listener))
+          .map(listener -> new Server(conductor, listener))
           .doOnCancel(
               () -> {
                 if (settled.compareAndSet(false, true)) {
-                  listening.subscribe(unwanted -> lobby.close(Lobby.Phase.ABORTING), error -> {});
+                  listening.subscribe(
+                      unwanted -> conductor.close(ServerConductor.Phase.ABORTING), error -> {});
                 }
               });
     }

@@ -10,9 +10,11 @@ import io.ringcall.internal.service.HandlerTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -24,8 +26,6 @@ import reactor.core.publisher.Mono;
  * io.ringcall.DeviceCallException#withStatus}.
  */
 public final class Service {
-  static final Service EMPTY = builder().build();
-
   private final HandlerTable handlers;
 
   private Service(HandlerTable handlers) {
@@ -87,7 +87,8 @@ public final class Service {
      */
     public <A extends @Nullable Object, R extends @Nullable Object> Builder handleNow(
         DeviceFunction<A, R> function, Function<? super A, ? extends R> handler) {
-      return add(Handler.now(unary(function), Objects.requireNonNull(handler, "handler")));
+      return add(
+          Handler.now(unary(withoutItems(function)), Objects.requireNonNull(handler, "handler")));
     }
 
     /**
@@ -99,7 +100,10 @@ public final class Service {
       Objects.requireNonNull(handler, "handler");
       return add(
           new Handler<A, R>(
-              unary(function), Mode.REACTIVE, (argument, items) -> handler.apply(argument), null));
+              unary(withoutItems(function)),
+              Mode.REACTIVE,
+              (argument, items) -> handler.apply(argument),
+              null));
     }
 
     /**
@@ -111,7 +115,7 @@ public final class Service {
       Objects.requireNonNull(handler, "handler");
       return add(
           new Handler<A, R>(
-              unary(function),
+              unary(withoutItems(function)),
               Mode.BLOCKING,
               (argument, items) -> Mono.justOrEmpty(handler.apply(argument)),
               null));
@@ -131,6 +135,37 @@ public final class Service {
     }
 
     /**
+     * Answers a function that streams an argument when the {@code Mono} does, which may be before
+     * the items end. They come on the loop, as they are requested, to one subscriber.
+     */
+    public <A extends @Nullable Object, I, R> Builder handle(
+        DeviceFunction.WithItems<A, I, R> function,
+        BiFunction<? super A, ? super Flux<I>, ? extends Mono<? extends R>> handler) {
+      return add(unary(function.function()), Mode.REACTIVE, handler);
+    }
+
+    /**
+     * Answers a function that streams an argument from the server's pool of threads, where the
+     * handler may wait for the items, as with {@code toIterable}.
+     */
+    public <A extends @Nullable Object, I, R extends @Nullable Object> Builder handleBlocking(
+        DeviceFunction.WithItems<A, I, R> function,
+        BiFunction<? super A, ? super Flux<I>, ? extends R> handler) {
+      Objects.requireNonNull(handler, "handler");
+      return this.<A, I, R>add(
+          unary(function.function()),
+          Mode.BLOCKING,
+          (argument, items) -> Mono.justOrEmpty(handler.apply(argument, items)));
+    }
+
+    /** Answers a two-way stream. The results need not wait for the items. */
+    public <A extends @Nullable Object, I, R> Builder handleStream(
+        DeviceFunction.WithItems<A, I, R> function,
+        BiFunction<? super A, ? super Flux<I>, ? extends Publisher<? extends R>> handler) {
+      return add(function.function().asStream(), Mode.REACTIVE, handler);
+    }
+
+    /**
      * Checks the functions and builds the service.
      *
      * @throws IllegalArgumentException naming a method that cannot travel, or two with one id
@@ -143,6 +178,17 @@ public final class Service {
     private Builder add(Handler<?, ?> handler) {
       parts.add(registry -> List.of(handler));
       return this;
+    }
+
+    @SuppressWarnings("unchecked") // The items come from the function's own codec of I.
+    private <A extends @Nullable Object, I, R extends @Nullable Object> Builder add(
+        DeviceFunction<A, R> function,
+        Mode mode,
+        BiFunction<? super A, ? super Flux<I>, ? extends Publisher<? extends R>> handler) {
+      Objects.requireNonNull(handler, "handler");
+      return add(
+          new Handler<A, R>(
+              function, mode, (argument, items) -> handler.apply(argument, (Flux<I>) items), null));
     }
 
     private static Handler<?, ?> handlerOf(RemoteMethod method, Object target) {
@@ -160,7 +206,7 @@ public final class Service {
         throw new IllegalArgumentException(
             function + " has many results, so serve it with handleStream");
       }
-      return withoutItems(function);
+      return function;
     }
 
     private static <A extends @Nullable Object, R extends @Nullable Object>

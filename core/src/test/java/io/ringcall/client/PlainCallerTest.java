@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.contract.Ends;
+import io.ringcall.internal.caller.PlainIds;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import io.ringcall.internal.wire.Body;
@@ -105,7 +106,7 @@ class PlainCallerTest extends Ends {
     assertThat(ids(1)).containsExactly(1);
     device
         .dispatcher()
-        .replicas
+        .replicas()
         .awaitConnection()
         .subscribe(open -> open.close(new IOException("cut")));
     expectFailure(Mono.fromFuture(lost), Reason.UNAVAILABLE, true, "cut");
@@ -123,9 +124,9 @@ class PlainCallerTest extends Ends {
     for (int last : new int[] {Integer.MAX_VALUE - 1, -2}) {
       device
           .dispatcher()
-          .replicas
+          .replicas()
           .awaitConnection()
-          .doOnNext(connection -> ((PlainConnection) connection).continueAfter(last))
+          .doOnNext(connection -> PlainIds.continueAfter(connection, last))
           .block(PATIENCE);
       List<CompletableFuture<Integer>> calls = call(3);
       List<Integer> ids = ids(3);

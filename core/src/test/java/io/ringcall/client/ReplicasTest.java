@@ -11,6 +11,8 @@ import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Hosts;
+import io.ringcall.internal.replica.Membership;
+import io.ringcall.internal.replica.Target;
 import io.ringcall.internal.transport.Transports;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;

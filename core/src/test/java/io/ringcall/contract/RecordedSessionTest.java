@@ -14,11 +14,15 @@ import io.ringcall.client.DeviceInterceptor;
 import io.ringcall.client.OutgoingCall;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
+import io.ringcall.internal.wire.Feature;
+import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.server.IncomingCall;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
@@ -118,10 +122,19 @@ class RecordedSessionTest extends Ends {
       if (frame.charAt(0) == ourEnd) {
         link.send(HexFormat.of().parseHex(hex));
       } else {
-        assertThat(HexFormat.of().formatHex(link.take())).isEqualTo(hex);
+        assertThat(HexFormat.of().formatHex(link.take())).isEqualTo(offeringFeatures(hex));
       }
       framesPlayed.incrementAndGet();
     }
+  }
+
+  /** Today's HELLO is the recorded one, with the bits of the features that have come since. */
+  private static String offeringFeatures(String hex) {
+    ByteBuffer frame = ByteBuffer.wrap(HexFormat.of().parseHex(hex)).order(ByteOrder.LITTLE_ENDIAN);
+    if (NativeFrame.type(frame, 0) == NativeFrame.HELLO) {
+      frame.putInt(NativeFrame.HEADER_LENGTH + Integer.BYTES, Feature.ALL);
+    }
+    return HexFormat.of().formatHex(frame.array());
   }
 
   private static int firstCancel() throws IOException {

@@ -11,6 +11,7 @@ import io.ringcall.contract.Gate;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
@@ -52,12 +53,12 @@ class NativeSessionTest extends Ends {
   }
 
   @Test
-  void meetsANewerCallerOnVersionOneWithoutItsFeatures() throws Exception {
+  void meetsANewerCallerOnVersionOneWithOnlyTheFeaturesThatBothHave() throws Exception {
     send(NativeFrame.HELLO, 0, 0, new Terms(1, 9, -1, 1, 2048, 0, 0, 5000, 1).toBytes());
 
     Terms granted = Terms.read(next().position(HEADER_LENGTH));
     assertThat(granted.newestVersion()).isEqualTo(1);
-    assertThat(granted.features()).isZero();
+    assertThat(granted.features()).isEqualTo(Feature.ALL);
   }
 
   @Test

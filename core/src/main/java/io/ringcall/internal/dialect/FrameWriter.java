@@ -73,7 +73,7 @@ public final class FrameWriter {
     link.close();
   }
 
-  /** Whether a codec is running. It may run users' code, which must not claim in its turn. */
+  /** Whether a codec is running. Users' code inside it must not start another frame. */
   public boolean isEncoding() {
     return payload.isOpen();
   }

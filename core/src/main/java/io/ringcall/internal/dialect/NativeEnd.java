@@ -11,6 +11,7 @@ import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
@@ -29,15 +30,16 @@ import org.jspecify.annotations.Nullable;
 public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
   private static final int BEATS_PER_LIVENESS = 8;
 
-  protected final EventLoop loop;
+  public final EventLoop loop;
   protected final Link link;
-  protected final Outbox outbox;
+  public final Outbox outbox;
 
   /** This end's own terms, before the handshake lowers them. */
   protected final Terms wanted;
 
   private final Alarm heartbeat;
   private final long livenessNanos;
+  private Terms terms;
   private long beatNanos;
   private int maxFrameLength = Integer.MAX_VALUE;
   private boolean ended;
@@ -62,6 +64,12 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
             settings.get(Option.MAX_STREAMS),
             settings.get(Option.MAX_MESSAGE),
             settings.get(Option.LIVENESS).toMillis());
+    this.terms = wanted;
+  }
+
+  /** What the handshake agreed, and before it {@link #wanted}. */
+  public final Terms terms() {
+    return terms;
   }
 
   /** Takes a frame whose length has been checked. A {@link WireException} ends the connection. */
@@ -78,9 +86,7 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
   protected abstract void onGone();
 
   /** Called at each heartbeat. Returns whether the peer owes progress and has made none. */
-  protected boolean onBeat() {
-    return false;
-  }
+  protected abstract boolean onBeat();
 
   @Override
   public final void onFrame(ByteBuffer buffer, int offset, int length) {
@@ -120,6 +126,7 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
 
   /** Applies the agreed terms and starts the heartbeat. */
   protected final void begin(Terms agreed, int peerLivenessMillis) {
+    terms = agreed;
     maxFrameLength = agreed.slotSize();
     outbox.setSlotSize(agreed.slotSize());
     long peerLivenessNanos = TimeUnit.MILLISECONDS.toNanos(peerLivenessMillis);
@@ -134,7 +141,8 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
 
   /** Tells the peer why, in one frame, and ends. */
   protected final void reject(int status, String text, @Nullable Throwable cause) {
-    outbox.sendText(NativeFrame.REJECT, 0, status, text, outbox.slotCapacity());
+    ByteBuffer body = ByteBuffer.wrap(Body.utf8(text, outbox.slotCapacity()));
+    outbox.send(body, NativeFrame.REJECT, 0, status, 0);
     end(cause);
   }
 

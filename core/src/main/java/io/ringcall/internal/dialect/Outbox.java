@@ -8,42 +8,41 @@ import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.NativeFrame;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends native frames, and never refuses one. A frame is written straight into the link where there
- * is room, and otherwise waits on the heap, in order. The pieces of large messages go last, a few
- * each turn, so that small frames flow between them. Owned by the loop.
+ * is room, and otherwise waits on the heap, in order. Only the pieces of large messages do not wait
+ * here: their owner offers them when there is room, so that small frames flow between them. Owned
+ * by the loop.
  */
 public final class Outbox {
   /** Hears what becomes of frames that could not leave at once. */
   public interface Owner {
-    /** The heap held by unsent frames and messages grew, or shrank if negative. */
+    /** The heap held by unsent frames grew, or shrank if negative. */
     void onUnsentBytes(long change);
 
-    /** The link has room again, or a large message has left. No codec is running. */
+    /** Now is the time for {@link #trySendPiece}. No codec is running. */
+    void sendPieces();
+
+    /** The link has room again. No codec is running. */
     void onRoom();
   }
 
-  private static final int PIECE_BYTES_PER_TURN = 64 * 1024;
   private static final int HEAP_BYTES_AROUND_A_FRAME = 80;
 
   private final FrameWriter frames;
   private final Owner owner;
   private final Queue<ByteBuffer> backlog = new ArrayDeque<>(0);
-  private final Queue<LargeMessage> largeMessages = new ArrayDeque<>(0);
-
+  private int unsentReplies;
   private boolean inSlot;
   private boolean piecesGoFirst;
   private boolean closed;
-  private long unsentBytes;
 
   Outbox(EventLoop loop, Link link, Owner owner) {
-    this.frames = new FrameWriter(loop, link, link.maxFrameLength(), this::sendPieces);
+    this.frames = new FrameWriter(loop, link, link.maxFrameLength(), owner::sendPieces);
     this.owner = owner;
   }
 
@@ -51,16 +50,22 @@ public final class Outbox {
     return frames.isFull();
   }
 
+  public boolean isClosed() {
+    return closed;
+  }
+
   public boolean isEncoding() {
     return frames.isEncoding();
   }
 
-  public long unsentBytes() {
-    return unsentBytes;
+  /** The REPLY frames that wait for room. */
+  public int unsentReplies() {
+    return unsentReplies;
   }
 
-  public int unsentFrames() {
-    return backlog.size();
+  /** The longest body of one frame. */
+  public int slotCapacity() {
+    return frames.slotCapacity();
   }
 
   /** Opens a payload in the link, or returns null if that is full. Whoever opens closes. */
@@ -80,28 +85,22 @@ public final class Outbox {
     return inSlot && payload.overflow() == null;
   }
 
-  /**
-   * Sends the open payload as one frame, or announces it as a large message.
-   *
-   * @return that message, whose pieces wait for {@link #queue}; null for a single frame
-   */
-  public @Nullable LargeMessage send(SlotWriter payload, int kind, int id, int code, long extra) {
-    int length = (int) payload.length();
-    ByteBuffer overflow = payload.overflow();
-    if (inSlot && overflow == null) {
-      int frameLength = HEADER_LENGTH + length;
+  /** Sends the open payload, which fits {@link #slotCapacity}, as one frame. */
+  public void send(SlotWriter payload, int kind, int id, int code, long extra) {
+    if (leavesAtOnce(payload)) {
+      int frameLength = HEADER_LENGTH + (int) payload.length();
       NativeFrame.putHeader(frames.buffer(), frames.offset(), frameLength, kind, id, code, extra);
       frames.commit(frameLength);
-      return null;
-    }
-    if (overflow == null || length <= frames.slotCapacity()) {
+    } else {
       sendFromHeap(FrameWriter.frameOf(payload), kind, id, code, extra);
-      return null;
     }
-    ByteBuffer announcement = Body.allocate(HEADER_LENGTH + Integer.BYTES);
-    int large = kind | NativeFrame.kind(0, NativeFrame.FLAG_LARGE, 0);
-    sendFromHeap(announcement.putInt(HEADER_LENGTH, length), large, id, code, extra);
-    return new LargeMessage(id, overflow, length);
+  }
+
+  /** Sends one frame, with a body that fits {@link #slotCapacity}. */
+  public void send(ByteBuffer body, int kind, int id, int code, long extra) {
+    ByteBuffer frame = Body.allocate(HEADER_LENGTH + body.remaining());
+    frame.put(HEADER_LENGTH, body, body.position(), body.remaining());
+    sendFromHeap(frame, kind, id, code, extra);
   }
 
   /** Sends a frame that has no body. */
@@ -114,48 +113,22 @@ public final class Outbox {
     }
   }
 
-  /** Sends a body of any length. */
-  public void sendBytes(int type, int id, int code, long extra, byte[] body) {
-    SlotWriter payload = open(body.length);
-    try {
-      payload.writeBytes(body);
-      LargeMessage large = send(payload, type, id, code, extra);
-      if (large != null) {
-        queue(large);
-      }
-    } finally {
-      payload.close();
+  /** Returns false, with nothing sent, if the link is full. */
+  public boolean trySendPiece(int id, ByteBuffer message, int position, int length) {
+    if (!frames.claim(HEADER_LENGTH + length)) {
+      return false;
     }
+    ByteBuffer buffer = frames.buffer();
+    int at = frames.offset();
+    NativeFrame.putHeader(buffer, at, HEADER_LENGTH + length, NativeFrame.PIECE, id, position, 0);
+    buffer.put(at + HEADER_LENGTH, message, position, length);
+    frames.commit(HEADER_LENGTH + length);
+    return true;
   }
 
-  /** Sends a status with the first {@code maxLength} bytes of its text. */
-  public void sendText(int type, int id, int status, String text, int maxLength) {
-    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-    sendBytes(type, id, status, 0, Arrays.copyOf(bytes, Math.min(bytes.length, maxLength)));
-  }
-
-  /** Sends a large message's pieces from the first, after those of earlier messages. */
-  public void queue(LargeMessage message) {
-    message.sent = 0;
-    if (!message.queued && !closed) {
-      message.queued = true;
-      largeMessages.add(message);
-      addUnsent(message.bytes.capacity());
-      frames.flushLater();
-    }
-  }
-
-  /** Sends no more of a large message. */
-  public void withdraw(LargeMessage message) {
-    if (message.queued) {
-      message.queued = false;
-      largeMessages.remove(message);
-      addUnsent(-message.bytes.capacity());
-    }
-  }
-
-  int slotCapacity() {
-    return frames.slotCapacity();
+  /** Has {@link Owner#sendPieces} called at the end of this turn, as every frame sent does. */
+  public void flushLater() {
+    frames.flushLater();
   }
 
   void setSlotSize(int agreed) {
@@ -169,13 +142,12 @@ public final class Outbox {
   void onWritable() {
     frames.onWritable();
     for (ByteBuffer frame; (frame = backlog.peek()) != null && frames.copy(frame); ) {
-      backlog.remove();
-      addUnsent(-frame.capacity() - HEAP_BYTES_AROUND_A_FRAME);
+      count(backlog.remove(), -1);
     }
     // Where room comes a little at a time, whoever goes first takes it all: so take turns.
     piecesGoFirst = !piecesGoFirst;
     if (piecesGoFirst) {
-      sendPieces();
+      owner.sendPieces();
     }
     owner.onRoom();
     frames.flushLater();
@@ -185,56 +157,22 @@ public final class Outbox {
   void close() {
     closed = true;
     frames.close();
+    backlog.forEach(frame -> count(frame, -1));
     backlog.clear();
-    largeMessages.forEach(message -> message.queued = false);
-    largeMessages.clear();
-    addUnsent(-unsentBytes);
   }
 
   private void sendFromHeap(ByteBuffer frame, int kind, int id, int code, long extra) {
     NativeFrame.putHeader(frame, 0, frame.capacity(), kind, id, code, extra);
     if (!frames.copy(frame) && !closed) {
       backlog.add(frame);
-      addUnsent(frame.capacity() + HEAP_BYTES_AROUND_A_FRAME);
+      count(frame, 1);
     }
   }
 
-  private void sendPieces() {
-    boolean anyFinished = false;
-    int allowance = PIECE_BYTES_PER_TURN;
-    for (LargeMessage message; (message = largeMessages.peek()) != null; ) {
-      int length = Math.min(frames.slotCapacity(), message.length - message.sent);
-      if (allowance <= 0 || !frames.claim(HEADER_LENGTH + length)) {
-        break;
-      }
-      sendPiece(message, length);
-      allowance -= HEADER_LENGTH + length;
-      if (message.isSent()) {
-        withdraw(message);
-        anyFinished = true;
-        if (message.afterwards != null) {
-          message.afterwards.run();
-        }
-      }
+  private void count(ByteBuffer frame, int sign) {
+    if (NativeFrame.type(frame, 0) == NativeFrame.REPLY) {
+      unsentReplies += sign;
     }
-    if (anyFinished) {
-      owner.onRoom();
-    }
-  }
-
-  // Each commit books the next flush, which carries on with the rest.
-  private void sendPiece(LargeMessage message, int length) {
-    ByteBuffer buffer = frames.buffer();
-    int at = frames.offset();
-    NativeFrame.putHeader(
-        buffer, at, HEADER_LENGTH + length, NativeFrame.PIECE, message.id, message.sent, 0);
-    buffer.put(at + HEADER_LENGTH, message.bytes, message.sent, length);
-    frames.commit(HEADER_LENGTH + length);
-    message.sent += length;
-  }
-
-  private void addUnsent(long change) {
-    unsentBytes += change;
-    owner.onUnsentBytes(change);
+    owner.onUnsentBytes(sign * ((long) frame.capacity() + HEAP_BYTES_AROUND_A_FRAME));
   }
 }

@@ -14,6 +14,11 @@ public interface Admission {
   /** Called on {@link #loop}. The link may be written to, or closed, from inside this call. */
   LinkHandler open(Link link);
 
+  /** When the caller last sent a plain request or, before it has, was admitted. Any thread. */
+  default long lastHeardNanos() {
+    return loop().nanoTime();
+  }
+
   /** The set-up failed. Any thread. */
   void cancel();
 }

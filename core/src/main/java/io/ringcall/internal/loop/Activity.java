@@ -11,6 +11,7 @@ public final class Activity {
   public enum Kind {
     HANDLER("the handler of "),
     SUBSCRIBER("the subscriber of "),
+    SOURCE("the source of the items of "),
     TASK("the scheduled task ");
 
     private final String prefix;

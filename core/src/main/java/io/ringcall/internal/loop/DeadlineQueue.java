@@ -22,7 +22,7 @@ public final class DeadlineQueue<T extends Timed<T>> {
   private @Nullable T tail;
   private int size;
 
-  /** {@code onExpired} must remove the node or {@link #postpone} it. */
+  /** {@code onExpired} must remove the node or give it a later deadline. */
   public DeadlineQueue(EventLoop loop, Consumer<T> onExpired) {
     this.loop = loop;
     this.alarm = loop.newAlarm(this::expire);
@@ -57,7 +57,9 @@ public final class DeadlineQueue<T extends Timed<T>> {
     node.next = successor;
     link(predecessor, node, node, successor);
     size++;
-    alarm.setNoLaterThan(node.deadlineNanos);
+    if (node.hasDeadline()) {
+      alarm.setNoLaterThan(node.deadlineNanos);
+    }
   }
 
   /** Returns false if the node is not in this queue. */
@@ -73,7 +75,7 @@ public final class DeadlineQueue<T extends Timed<T>> {
     return true;
   }
 
-  public void postpone(T node, long deadlineNanos) {
+  public void setDeadline(T node, long deadlineNanos) {
     node.deadlineNanos = deadlineNanos;
     alarm.setNoLaterThan(deadlineNanos);
   }
@@ -114,7 +116,7 @@ public final class DeadlineQueue<T extends Timed<T>> {
     long leastLeft = Long.MAX_VALUE;
     List<T> expired = new ArrayList<>(0);
     for (T node = head; node != null; node = node.next) {
-      long left = node.deadlineNanos - now;
+      long left = node.hasDeadline() ? node.deadlineNanos - now : Long.MAX_VALUE;
       if (left <= 0) {
         expired.add(node);
       } else {

@@ -3,6 +3,7 @@ package io.ringcall.internal.wire;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** Reads and writes the bodies of control frames, which are off the hot path. */
 public final class Body {
@@ -27,6 +28,12 @@ public final class Body {
     byte[] bytes = new byte[length];
     buffer.get(offset, bytes);
     return new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  /** The first {@code maxLength} bytes of a text. */
+  public static byte[] utf8(String text, int maxLength) {
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    return bytes.length <= maxLength ? bytes : Arrays.copyOf(bytes, maxLength);
   }
 
   static int stringLength(String text) {

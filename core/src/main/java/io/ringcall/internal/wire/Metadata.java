@@ -5,7 +5,10 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A request's metadata: keys and values in turn, each a u16 length and that much UTF-8. */
+/**
+ * The metadata of a request or a reply: keys and values in turn, each a u16 length and that much
+ * UTF-8.
+ */
 public final class Metadata {
   private Metadata() {}
 

@@ -37,6 +37,8 @@ public final class NativeFrame {
   public static final int CREDIT = 10;
   public static final int PIECE = 11;
   public static final int PROCEED = 12;
+  public static final int END = 13;
+  public static final int METADATA = 14;
 
   /** Types from here up belong to a transport's own set-up, and never reach the dialect. */
   public static final int FIRST_TRANSPORT_TYPE = 0x80;
@@ -49,6 +51,12 @@ public final class NativeFrame {
 
   /** The request's time left counts milliseconds, not microseconds. */
   public static final int FLAG_MILLIS = 4;
+
+  /** Items follow the request. */
+  public static final int FLAG_ITEMS = 8;
+
+  /** The request opens a stream that has a deadline, so its extra is a {@link StreamOpening}. */
+  public static final int FLAG_DEADLINE = 16;
 
   /** The longest payload that is sent without waiting for {@link #PROCEED}. */
   public static final int EAGER_LIMIT = 64 * 1024;
@@ -122,6 +130,25 @@ public final class NativeFrame {
 
   public static long extra(ByteBuffer buffer, int at) {
     return buffer.getLong(at + EXTRA);
+  }
+
+  public static boolean isLarge(ByteBuffer buffer, int at) {
+    return (flags(buffer, at) & FLAG_LARGE) != 0;
+  }
+
+  /** The length that a frame flagged {@link #FLAG_LARGE} announces. */
+  public static long announcedLength(ByteBuffer buffer, int at, int bodyLength) {
+    long length =
+        bodyLength < Integer.BYTES ? 0 : Integer.toUnsignedLong(buffer.getInt(at + HEADER_LENGTH));
+    if (length == 0) {
+      throw new WireException("a large message does not give its length");
+    }
+    return length;
+  }
+
+  /** A count of items in a frame's extra word, where all that is too great means unbounded. */
+  public static long demand(long extra) {
+    return extra < 0 ? Long.MAX_VALUE : extra;
   }
 
   /** The slot or stream that an id stands for. */

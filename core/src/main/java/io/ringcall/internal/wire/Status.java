@@ -1,6 +1,5 @@
 package io.ringcall.internal.wire;
 
-
 /** The status of a reply, in both dialects. Positive values are the handler's own. */
 public final class Status {
   public static final int OK = 0;
@@ -41,6 +40,9 @@ public final class Status {
   /** A plain filler, which stands in the place of a request that never arrived. */
   public static final int LOST = -17;
 
+  /** The caller's source of items failed, or the service could not read one. The handler ran. */
+  public static final int BAD_ITEMS = -18;
+
   private Status() {}
 
   public static boolean mayHaveRun(int status) {
@@ -78,6 +80,7 @@ public final class Status {
       case RESULT_DROPPED -> "the service had no memory for the result";
       case ABORTED -> "the service closed while the handler ran";
       case LOST -> "the request was lost";
+      case BAD_ITEMS -> "the caller's source of items failed";
       default -> status > 0 || status == HANDLER_FAILED ? "the handler failed" : "unknown status";
     };
   }

@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
  * 12  u32 slot-size
  * </pre>
  *
- * @param features one bit for each extension; version 1 has none
+ * @param features one bit for each {@link Feature}
  */
 public record Terms(
     int oldestVersion,
@@ -37,7 +37,15 @@ public record Terms(
   public static Terms of(int slots, int slotSize, int maxStreams, int maxMessage, long livenessMs) {
     int liveness = (int) Math.min(livenessMs, Integer.MAX_VALUE);
     return new Terms(
-        VERSION, VERSION, 0, slots, slotSize, maxStreams, maxMessage, liveness, STREAM_WINDOW);
+        VERSION,
+        VERSION,
+        Feature.ALL,
+        slots,
+        slotSize,
+        maxStreams,
+        maxMessage,
+        liveness,
+        STREAM_WINDOW);
   }
 
   /** Reads terms, and refuses those of another version or that could never work. */
@@ -87,6 +95,10 @@ public record Terms(
         Math.min(maxMessage, other.maxMessage),
         livenessMillis,
         Math.min(streamWindow, other.streamWindow));
+  }
+
+  public boolean has(Feature feature) {
+    return (features & feature.mask) != 0;
   }
 
   /** Finishes the sentence "the result takes N bytes, and ...". */

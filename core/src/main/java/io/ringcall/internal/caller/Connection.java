@@ -1,0 +1,72 @@
+package io.ringcall.internal.caller;
+
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.flow.MemoryBudget;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.replica.ReplicaConnection;
+import io.ringcall.internal.wire.Welcome;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One link to one service, in either dialect. Owned by the loop. Prints as its address. */
+interface Connection extends ReplicaConnection {
+  /** Hears what becomes of a connection's slots and of its link. */
+  interface Listener {
+    /** An exchange has been answered. Its slot is free or, on a draining connection, gone. */
+    void onReleased(Exchange<?, ?> exchange, boolean slotIsGone);
+
+    /** A closing service has refused the exchange without running it, so it may go elsewhere. */
+    void onTurnedAway(Exchange<?, ?> exchange);
+
+    /** The exchange's slot has gone with the connection. */
+    void onLost(Exchange<?, ?> exchange);
+
+    /** The link, or the memory for large requests, has room again. */
+    void onRoom();
+
+    /** The link has freed everything, and needs the loop no more. */
+    void onLinkGone();
+  }
+
+  /** What all of one device's connections share. */
+  record Shared(
+      EventLoop loop,
+      Settings settings,
+      MemoryBudget budget,
+      DeviceCounters counters,
+      Listener listener) {}
+
+  /** The slots that are leased, or could be now. */
+  int capacity();
+
+  /** How many exchanges like this one it would take now. */
+  int roomFor(Exchange<?, ?> exchange);
+
+  /** Runs the exchange's codec, and calls neither the listener nor the exchange's adapter. */
+  SendOutcome send(Exchange<?, ?> exchange, long nowNanos);
+
+  /** Tells the service, if the dialect can. The slot stays leased until the answer. */
+  void cancel(Exchange<?, ?> exchange);
+
+  /** Frees an answered exchange's slot, which goes to the oldest waiter at once. */
+  void release(Exchange<?, ?> exchange);
+
+  /** A slot is still unanswered long after its deadline. The exchange must leave it. */
+  default void onUnanswered(Exchange<?, ?> exchange, Throwable cause) {
+    close(cause);
+  }
+
+  SlotReader reader();
+
+  /** Finishes the sentence "the arguments take N bytes, and ...". */
+  String limit();
+
+  /** Likely causes to add to a time-out, or nothing. */
+  String timeoutHint();
+
+  String transport();
+
+  /** Null on the plain dialect, which has no table. */
+  @Nullable List<Welcome.Entry> functions();
+}

@@ -1,0 +1,127 @@
+package io.ringcall.internal.caller;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Admits a device's calls, and counts for its statistics. One number covers every call from its
+ * subscription until its slot is free: those beyond the slots are the ones that wait.
+ */
+public final class DeviceCounters {
+  private final int slotsAsked;
+  private final int maxWaiting;
+  // Both wrap. They are apart so that the loop, which alone retires, needs no atomic instruction.
+  private final AtomicInteger callsAdmitted = new AtomicInteger();
+  private final AtomicInteger callsRetired = new AtomicInteger();
+  private final AtomicInteger streams = new AtomicInteger();
+  private final AtomicLong staleReplies = new AtomicLong();
+  private final AtomicLong reconnections = new AtomicLong();
+
+  // Written by the loop alone.
+  private volatile int slots;
+  private volatile int callLimit;
+  private volatile boolean connected;
+  private volatile String transport;
+
+  DeviceCounters(int slotsAsked, int maxWaiting, String transport) {
+    this.slotsAsked = slotsAsked;
+    this.maxWaiting = maxWaiting;
+    this.transport = transport;
+    // Until the first attempt has ended, a ring's worth of calls is not held against the limit.
+    this.callLimit = slotsAsked + maxWaiting;
+  }
+
+  /** Counts an exchange in, from any thread. Returns false if too many calls wait. */
+  boolean admit(Exchange<?, ?> exchange) {
+    if (exchange.isStream()) {
+      streams.incrementAndGet();
+      return true;
+    }
+    int limit = exchange.route.selfLimited() ? Integer.MAX_VALUE : callLimit;
+    for (int admitted; (admitted = callsAdmitted.get()) - callsRetired.get() < limit; ) {
+      if (callsAdmitted.compareAndSet(admitted, admitted + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Takes back the admission of an exchange that never reached the loop. Any thread. */
+  void withdraw(Exchange<?, ?> exchange) {
+    (exchange.isStream() ? streams : callsAdmitted).decrementAndGet();
+  }
+
+  /** Counts an admitted exchange out, exactly once, on the loop. */
+  void retire(Exchange<?, ?> exchange) {
+    if (exchange.isStream()) {
+      streams.decrementAndGet();
+    } else {
+      callsRetired.setRelease(callsRetired.getPlain() + 1);
+    }
+  }
+
+  boolean isIdle() {
+    return calls() == 0 && streams.get() == 0;
+  }
+
+  private int calls() {
+    while (true) {
+      int retired = callsRetired.get();
+      int calls = callsAdmitted.get() - retired;
+      if (callsRetired.get() == retired) {
+        return calls;
+      }
+    }
+  }
+
+  /** The slots of all open connections, or 0. */
+  public int slots() {
+    return slots;
+  }
+
+  void setSlots(int open, boolean anyTakesCalls) {
+    slots = open;
+    callLimit = open + maxWaiting;
+    connected = anyTakesCalls;
+  }
+
+  void setTransport(String scheme) {
+    transport = scheme;
+  }
+
+  void countStaleReply() {
+    staleReplies.incrementAndGet();
+  }
+
+  void countReconnection() {
+    reconnections.incrementAndGet();
+  }
+
+  /** The figures of one moment. */
+  public record Snapshot(
+      boolean connected,
+      String transport,
+      int slots,
+      int freeSlots,
+      int waiting,
+      int streams,
+      long staleReplies,
+      long reconnections) {}
+
+  /** Any thread. */
+  public Snapshot snapshot() {
+    int open = slots;
+    int admitted = calls();
+    int leased = Math.min(admitted, open);
+    int shown = open == 0 ? slotsAsked : open;
+    return new Snapshot(
+        connected,
+        transport,
+        shown,
+        shown - leased,
+        admitted - leased,
+        streams.get(),
+        staleReplies.get(),
+        reconnections.get());
+  }
+}

@@ -1,0 +1,403 @@
+package io.ringcall.internal.caller;
+
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
+import io.ringcall.DeviceFunction.Kind;
+import io.ringcall.Dialect;
+import io.ringcall.internal.Closing;
+import io.ringcall.internal.Log;
+import io.ringcall.internal.caller.Exchange.State;
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.flow.MemoryBudget;
+import io.ringcall.internal.link.Hosts;
+import io.ringcall.internal.link.Transport;
+import io.ringcall.internal.loop.Alarm;
+import io.ringcall.internal.loop.DeadlineQueue;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.replica.Replicas;
+import io.ringcall.internal.wire.Welcome;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/**
+ * The heart of a device: gives each exchange a slot on some connection, or makes it wait its turn.
+ * Owned by the loop, except for {@link #submit} and {@link #close}. It holds a reference to the
+ * loop until its last link has gone.
+ */
+public final class Dispatcher {
+  /** A quarter of this is what one connection may hold in encoded large messages. */
+  private static final long MEMORY_BUDGET_BYTES = 64 << 20;
+
+  public final String name;
+  public final Settings settings;
+  public final EventLoop loop;
+  public final DeviceCounters counters;
+  public final Closing closing = new Closing();
+
+  final Replicas<Connection> replicas;
+
+  private enum Phase {
+    OPEN,
+    DRAINING,
+    /** Everything has been failed, and links may still be closing. */
+    STOPPED,
+    RELEASED
+  }
+
+  private final Connections connections;
+  private final DeadlineQueue<Exchange<?, ?>> waitingCalls;
+  private final DeadlineQueue<Exchange<?, ?>> waitingForMemory;
+  private final DeadlineQueue<Exchange<?, ?>> waitingStreams;
+  private final Alarm graceOver;
+  private final Set<String> reportedFunctions = new HashSet<>(0);
+  private volatile boolean refusingCalls;
+  private Phase phase = Phase.OPEN;
+
+  /** Set while sending runs users' code, so that the calls which that makes wait their turn. */
+  private boolean sending;
+
+  public Dispatcher(String name, Settings settings, Transport transport, Hosts hosts) {
+    this.name = name;
+    this.settings = settings;
+    this.loop = transport.acquireLoop(settings, 0);
+    this.counters =
+        new DeviceCounters(
+            settings.slots(settings.dialect()),
+            settings.get(Option.MAX_WAITING),
+            settings.scheme().toString());
+    this.waitingCalls = new DeadlineQueue<>(loop, this::onWaitedTooLong);
+    this.waitingForMemory = new DeadlineQueue<>(loop, this::onWaitedTooLong);
+    this.waitingStreams = new DeadlineQueue<>(loop, this::onWaitedTooLong);
+    this.graceOver = loop.newAlarm(this::stop);
+    MemoryBudget budget = new MemoryBudget(MEMORY_BUDGET_BYTES);
+    Connection.Shared shared =
+        new Connection.Shared(loop, settings, budget, counters, new ConnectionEvents());
+    this.connections = new Connections(shared, this::onConnectionsChanged);
+    this.replicas = new Replicas<>(name, loop, settings, transport, hosts, connections);
+  }
+
+  /** The replicas, for whoever names them or waits for a connection. */
+  public Replicas<?> replicas() {
+    return replicas;
+  }
+
+  /** The table of the service that connects first; empty on the plain dialect. Any thread. */
+  public Mono<List<Welcome.Entry>> functions() {
+    return replicas.awaitConnection().mapNotNull(Connection::functions);
+  }
+
+  /** Takes a new exchange, from any thread. */
+  void submit(Exchange<?, ?> exchange, long inheritedNanos) {
+    boolean inline = loop.mayRunInline();
+    long now = loop.nanoTime();
+    setDeadlines(exchange, now, inheritedNanos);
+    if (refusingCalls) {
+      refuse(exchange, closedFailure(exchange));
+    } else if (!counters.admit(exchange)) {
+      String problem =
+          "no slot is free, and %d calls already wait (max-waiting)%s"
+              .formatted(settings.get(Option.MAX_WAITING), replicas.whyUnreachable());
+      refuse(exchange, exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null));
+    } else if (inline) {
+      start(exchange, now);
+    } else if (!loop.post(exchange)) {
+      counters.withdraw(exchange);
+      exchange.fail(closedFailure(exchange));
+    }
+  }
+
+  private static void setDeadlines(Exchange<?, ?> exchange, long now, long inheritedNanos) {
+    Route route = exchange.route;
+    long own = route.timeoutNanos() - route.spentNanos();
+    // A fire-and-forget call is meant to outlast the handler that makes it.
+    long inherited =
+        exchange.function.kind() == Kind.FIRE_AND_FORGET ? Route.UNBOUNDED : inheritedNanos;
+    ExchangeStreams streams = exchange.streams;
+    if (streams != null) {
+      if (route.streamTimeoutNanos() != Route.UNBOUNDED) {
+        long whole = route.streamTimeoutNanos() - route.spentNanos();
+        streams.endByNanos = now + Math.min(inherited, whole);
+        streams.endInherited = inherited < whole;
+        own = Math.min(own, whole);
+      }
+      streams.openByNanos = now + Math.min(inherited, own);
+    }
+    exchange.deadlineInherited = inherited < own;
+    exchange.deadlineNanos = now + Math.min(inherited, own);
+  }
+
+  void start(Exchange<?, ?> exchange) {
+    start(exchange, loop.nanoTime());
+  }
+
+  private void start(Exchange<?, ?> exchange, long now) {
+    if (isStopped()) {
+      failUnsent(exchange, closedFailure(exchange));
+      return;
+    }
+    if (sending || !queueOf(exchange).isEmpty() || !sendGuarded(exchange, now)) {
+      queueOf(exchange).add(exchange);
+    }
+    serveWaiters();
+  }
+
+  /** Sends as many waiting exchanges as there is room for, the oldest first. */
+  private void serveWaiters() {
+    if (!sending && waitingCalls.size() + waitingForMemory.size() + waitingStreams.size() > 0) {
+      while (serveOldest(waitingStreams)
+          || serveOldest(waitingForMemory)
+          || serveOldest(waitingCalls)) {
+        // The condition does the work.
+      }
+    }
+  }
+
+  private boolean serveOldest(DeadlineQueue<Exchange<?, ?>> waiting) {
+    Exchange<?, ?> oldest = waiting.first();
+    if (oldest == null
+        || !(waiting == waitingStreams
+            || connections.hasRoomFor(oldest)
+            || replicas.refusal() != null)) {
+      return false;
+    }
+    waiting.remove(oldest);
+    if (sendGuarded(oldest, loop.nanoTime())) {
+      return true;
+    }
+    if (queueOf(oldest) != waiting) {
+      queueOf(oldest).add(oldest);
+      return true;
+    }
+    waiting.addBefore(oldest, waiting.first());
+    return false;
+  }
+
+  private boolean sendGuarded(Exchange<?, ?> exchange, long now) {
+    sending = true;
+    try {
+      return send(exchange, now);
+    } finally {
+      sending = false;
+    }
+  }
+
+  /** Returns false if the exchange must wait, and true if it has been sent or has ended. */
+  private boolean send(Exchange<?, ?> exchange, long now) {
+    if (exchange.hasEnded()) {
+      retire(exchange);
+      return true;
+    }
+    if (exchange.deadlineNanos - now <= 0) {
+      failUnsent(exchange, neverSent(exchange));
+      return true;
+    }
+    for (Connection best; (best = connections.roomiest(exchange)) != null; ) {
+      SendOutcome outcome = best.send(exchange, now);
+      if (outcome == SendOutcome.Progress.SENT || outcome == SendOutcome.Progress.ANNOUNCED) {
+        exchange.onSent(outcome == SendOutcome.Progress.SENT);
+        return true;
+      } else if (outcome instanceof SendOutcome.Refused refused) {
+        failUnsent(exchange, refused.error());
+        return true;
+      } else if (outcome == SendOutcome.Progress.NO_MEMORY) {
+        exchange.state = State.WAITING_FOR_MEMORY;
+      }
+    }
+    DeviceCallException hopeless = whyNotWait(exchange);
+    if (hopeless != null) {
+      failUnsent(exchange, hopeless);
+    }
+    return hopeless != null;
+  }
+
+  private @Nullable DeviceCallException whyNotWait(Exchange<?, ?> exchange) {
+    if (exchange.isStream() && settings.dialect() == Dialect.PLAIN) {
+      String problem = "the plain dialect cannot carry a stream";
+      return exchange.failure(name, Reason.PROTOCOL, 0, false, problem, null);
+    }
+    DeviceCallException refusal = replicas.refusal();
+    if (refusal != null) {
+      return exchange.failure(
+          name, refusal.reason(), refusal.status(), false, Log.describe(refusal), refusal);
+    }
+    int maxStreams = settings.get(Option.MAX_STREAMS);
+    boolean allTaken = exchange.state != State.WAITING_FOR_MEMORY && replicas.isConnected();
+    if (exchange.isStream() && (allTaken || queueOf(exchange).size() >= maxStreams)) {
+      String problem =
+          "as many streams are open as the two ends allow (max-streams, %d here)"
+              .formatted(maxStreams);
+      return exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null);
+    }
+    return null;
+  }
+
+  private void failUnsent(Exchange<?, ?> exchange, DeviceCallException error) {
+    retire(exchange);
+    refuse(exchange, error);
+  }
+
+  // On the loop a refusal is a command of its own, so that a subscriber that tries again for ever
+  // cannot keep the loop from turning.
+  private void refuse(Exchange<?, ?> exchange, DeviceCallException error) {
+    if (!loop.inLoop() || !loop.post(() -> exchange.fail(error))) {
+      exchange.fail(error);
+    }
+  }
+
+  void onCancelled(Exchange<?, ?> exchange) {
+    Connection connection = exchange.connection;
+    if (connection != null) {
+      connection.cancel(exchange);
+    } else if (queueOf(exchange).remove(exchange)) {
+      retire(exchange);
+    }
+  }
+
+  private void onWaitedTooLong(Exchange<?, ?> exchange) {
+    DeviceCallException failure = neverSent(exchange);
+    queueOf(exchange).remove(exchange);
+    retire(exchange);
+    exchange.fail(failure);
+  }
+
+  private DeviceCallException neverSent(Exchange<?, ?> exchange) {
+    String why =
+        !replicas.isConnected()
+            ? replicas.whyUnreachable()
+            : exchange.state == State.WAITING_FOR_MEMORY
+                ? "; it waited behind other large messages (the service's message-budget)"
+                : "; it waited for one of " + counters.slots() + " slots (slots)";
+    String problem = "never sent " + exchange.describeDeadline() + why;
+    return exchange.failure(name, Reason.TIMEOUT, 0, false, problem, replicas.lastError());
+  }
+
+  void reportForgotten(DeviceFunction<?, ?> function, DeviceCallException error) {
+    if (reportedFunctions.add(function.name())) {
+      Log.warn("a fire-and-forget call failed (logged once): " + error.getMessage());
+    }
+  }
+
+  private void onConnectionsChanged() {
+    recountSlots();
+    serveWaiters();
+    stopIfDrained();
+  }
+
+  private void recountSlots() {
+    counters.setSlots(connections.capacity(), replicas.isConnected());
+  }
+
+  /** Refuses new calls and, after those it has if {@code gracefully}, closes. Any thread. */
+  public void close(boolean gracefully) {
+    refusingCalls = true;
+    loop.post(gracefully ? this::drain : this::stop);
+  }
+
+  private void drain() {
+    if (phase == Phase.OPEN) {
+      phase = Phase.DRAINING;
+      graceOver.setAfter(settings.nanos(Option.GRACE));
+      stopIfDrained();
+    }
+  }
+
+  /** Stops in a later step of the turn, when no connection is in the middle of a frame. */
+  private void stopIfDrained() {
+    if (phase == Phase.DRAINING && counters.isIdle()) {
+      graceOver.setAfter(0);
+    }
+  }
+
+  private boolean isStopped() {
+    return phase == Phase.STOPPED || phase == Phase.RELEASED;
+  }
+
+  private void stop() {
+    if (isStopped()) {
+      return;
+    }
+    phase = Phase.STOPPED;
+    graceOver.cancel();
+    for (DeadlineQueue<Exchange<?, ?>> waiting :
+        List.of(waitingForMemory, waitingCalls, waitingStreams)) {
+      for (Exchange<?, ?> exchange : waiting.clear()) {
+        retire(exchange);
+        exchange.fail(closedFailure(exchange));
+      }
+    }
+    replicas.close();
+    connections.closeAll();
+    releaseIfDone();
+  }
+
+  private void releaseIfDone() {
+    if (phase == Phase.STOPPED && !connections.anyLinkLives()) {
+      phase = Phase.RELEASED;
+      loop.release();
+      closing.complete();
+    }
+  }
+
+  private void retire(Exchange<?, ?> exchange) {
+    assert exchange.state != State.RETIRED;
+    exchange.state = State.RETIRED;
+    counters.retire(exchange);
+    stopIfDrained();
+  }
+
+  private DeviceCallException closedFailure(Exchange<?, ?> exchange) {
+    return exchange.failure(name, Reason.CLOSED, 0, false, "the device is closed", null);
+  }
+
+  private DeadlineQueue<Exchange<?, ?>> queueOf(Exchange<?, ?> exchange) {
+    if (exchange.state == State.WAITING_FOR_MEMORY) {
+      return waitingForMemory;
+    }
+    return exchange.isStream() ? waitingStreams : waitingCalls;
+  }
+
+  private final class ConnectionEvents implements Connection.Listener {
+    @Override
+    public void onReleased(Exchange<?, ?> exchange, boolean slotIsGone) {
+      retire(exchange);
+      if (slotIsGone) {
+        recountSlots();
+      }
+      serveWaiters();
+    }
+
+    @Override
+    public void onTurnedAway(Exchange<?, ?> exchange) {
+      exchange.state = State.TURNED_AWAY;
+      DeadlineQueue<Exchange<?, ?>> waiting = queueOf(exchange);
+      Exchange<?, ?> newer = waiting.first();
+      while (newer != null && newer.state == State.TURNED_AWAY) {
+        newer = newer.next();
+      }
+      waiting.addBefore(exchange, newer);
+      recountSlots();
+      serveWaiters();
+    }
+
+    @Override
+    public void onLost(Exchange<?, ?> exchange) {
+      retire(exchange);
+    }
+
+    @Override
+    public void onRoom() {
+      serveWaiters();
+    }
+
+    @Override
+    public void onLinkGone() {
+      connections.onLinkGone();
+      releaseIfDone();
+    }
+  }
+}

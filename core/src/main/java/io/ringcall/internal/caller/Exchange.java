@@ -1,0 +1,289 @@
+package io.ringcall.internal.caller;
+
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
+import io.ringcall.DeviceFunction.Kind;
+import io.ringcall.internal.CallFailures;
+import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Values;
+import io.ringcall.internal.flow.ItemSender;
+import io.ringcall.internal.loop.Timed;
+import io.ringcall.internal.payload.Payloads;
+import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Status;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call, of any kind, as the wire sees it. The same object is the command that hands it to the
+ * loop, the node that waits for a slot and then holds one and, through the adapter that extends it,
+ * whatever the user holds.
+ *
+ * <p>A call has two lifetimes. Its <em>listener's</em> is the adapter's business, and ends at the
+ * first of result, error, cancel and deadline. Its <em>slot's</em> is {@link State}, and ends only
+ * when the peer has answered or the connection is gone.
+ *
+ * <p>Owned by the thread that submits it, and from then on by the loop.
+ */
+public abstract class Exchange<A extends @Nullable Object, R extends @Nullable Object>
+    extends Timed<Exchange<?, ?>> implements Runnable {
+  /** Where the exchange is on its way to a slot and back. */
+  enum State {
+    /** It waits for a slot or a connection, or is on its way to the loop. */
+    WAITING,
+    /** Its arguments proved large while a connection held too many such, so it waits apart. */
+    WAITING_FOR_MEMORY,
+    /** A closing service refused it without running it, so it waits ahead of newer calls. */
+    TURNED_AWAY,
+    /** It holds a slot of its connection. */
+    IN_FLIGHT,
+    /**
+     * Its deadline passed in flight, and {@code deadlineNanos} now bounds the wait for its slot.
+     */
+    OVERDUE,
+    /** It holds nothing, and no longer counts among the device's calls. */
+    RETIRED
+  }
+
+  protected final Route route;
+  protected final DeviceFunction<A, R> function;
+  final A argument;
+
+  /** Null unless a direction is streamed. */
+  final @Nullable ExchangeStreams streams;
+
+  State state = State.WAITING;
+
+  /** The connection that holds its slot. */
+  @Nullable Connection connection;
+
+  int id;
+  boolean deadlineInherited;
+
+  /** The listener completed when the request was sent, which is not the same as giving up. */
+  private boolean forgotten;
+
+  @SuppressWarnings("this-escape") // The streams use the exchange only once it is submitted.
+  protected Exchange(Route route, DeviceFunction<A, R> function, A argument) {
+    this.route = route;
+    this.function = function;
+    this.argument = argument;
+    this.streams = function.kind().streams() ? new ExchangeStreams(this) : null;
+  }
+
+  // What an adapter implements. None of it may throw.
+
+  /** Whether the listener has cancelled, or has had {@link #onEnd}. */
+  protected abstract boolean hasEnded();
+
+  /** Takes one of many results, which was asked for. */
+  protected abstract void onItem(R item);
+
+  /** Takes the end, once: an error, or success with the single result if there is one. */
+  protected abstract void onEnd(@Nullable R result, @Nullable Throwable error);
+
+  /** Connects the source of a streamed argument to its sender. Called once, on being sent. */
+  protected void openSource(ItemSender<Object> sender) {}
+
+  /** The source that {@link #openSource} connected is wanted no more. Called at most once. */
+  protected void cancelSource() {}
+
+  // What an adapter calls.
+
+  /**
+   * Makes the call. Once, from any thread.
+   *
+   * @param firstDemand the results wanted so far, if there may be many
+   * @param inheritedNanos the time left to the handler that makes the call, or {@link
+   *     Route#UNBOUNDED}
+   */
+  protected final void submit(long firstDemand, long inheritedNanos) {
+    if (streams != null) {
+      streams.results.addFirstDemand(firstDemand);
+    }
+    route.dispatcher().submit(this, inheritedNanos);
+  }
+
+  /** Asks for more of many results. Any thread. */
+  protected final void requestResults(long count) {
+    if (streams != null) {
+      streams.results.request(count);
+    }
+  }
+
+  /** The listener has cancelled. On the loop, and not from inside a codec. */
+  protected final void abandon() {
+    route.dispatcher().onCancelled(this);
+    stopStreams();
+  }
+
+  /** The command that hands it to the loop. */
+  @Override
+  public final void run() {
+    route.dispatcher().start(this);
+  }
+
+  final boolean isStream() {
+    return streams != null;
+  }
+
+  /** The request holds a slot. {@code whole} is false if its pieces are still to leave. */
+  final void onSent(boolean whole) {
+    if (streams != null) {
+      streams.openSource();
+    } else if (whole && function.kind() == Kind.FIRE_AND_FORGET && !hasEnded()) {
+      forgotten = true;
+      end(null, null);
+    }
+  }
+
+  /** Takes one of many results, and returns false if the listener did not get it. */
+  final boolean onResultItem(Connection from, ByteBuffer buffer, int body, int length) {
+    if (hasEnded()) {
+      return false;
+    }
+    R item;
+    try {
+      item = decode(from.reader(), buffer, body, length);
+    } catch (Throwable e) {
+      from.cancel(this);
+      fail(unreadable(from, e));
+      return false;
+    }
+    onItem(item);
+    return true;
+  }
+
+  /** Reads the reply that ends the exchange, frees its slot, and then tells the listener. */
+  final void onReply(Connection from, int status, ByteBuffer buffer, int body, int length) {
+    R result = null;
+    DeviceCallException error = null;
+    if (status != Status.OK && status != Status.EMPTY) {
+      error = remoteFailure(from, status, Body.text(buffer, body, length));
+    } else if (status == Status.OK && !hasEnded() && !function.kind().streamsResults()) {
+      try {
+        result = decode(from.reader(), buffer, body, length);
+      } catch (Throwable e) {
+        error = unreadable(from, e);
+      }
+    }
+    // Counted before the slot is free, so that whoever sees the slot sees the count.
+    boolean unheard = hasEnded();
+    if (unheard) {
+      onUnheard(error);
+    }
+    from.release(this);
+    if (!end(result, error) && !unheard) {
+      onUnheard(error);
+    }
+  }
+
+  final void onMetadata(Map<String, String> metadata, boolean trailers) {
+    Route.ReplyListener listener = route.replyListener();
+    if (listener != null && !hasEnded()) {
+      listener.onMetadata(metadata, trailers);
+    }
+  }
+
+  /** Returns the failure, or null if the arguments are now in {@code payload}. */
+  final @Nullable DeviceCallException encode(SlotWriter payload, Connection on) {
+    try {
+      Payloads.encodeArguments(function, argument, payload);
+    } catch (Throwable e) {
+      String problem = "cannot write the arguments: " + Log.describe(e);
+      return failure(on, Reason.BAD_ARGUMENTS, 0, false, problem, e);
+    }
+    if (payload.exceeded()) {
+      String problem =
+          "the arguments take %d bytes, and %s".formatted(payload.length(), on.limit());
+      return failure(on, Reason.TOO_LARGE, 0, false, problem, null);
+    }
+    return null;
+  }
+
+  /** Finishes the sentence "no reply ...", while {@code deadlineNanos} is the one that passed. */
+  final String describeDeadline() {
+    ExchangeStreams ending =
+        streams != null && deadlineNanos == streams.endByNanos ? streams : null;
+    if (ending == null ? deadlineInherited : ending.endInherited) {
+      return "by the deadline of the handler that made the call";
+    }
+    return ending != null
+        ? "within " + Values.format(route.streamTimeoutNanos()) + " (withStreamTimeout)"
+        : "within " + Values.format(route.timeoutNanos()) + " (timeout)";
+  }
+
+  final DeviceCallException failure(
+      Object peer,
+      Reason reason,
+      int status,
+      boolean mayHaveRun,
+      String problem,
+      @Nullable Throwable cause) {
+    String message = function.name() + " on " + peer + ": " + problem;
+    return DeviceCallException.of(reason, status, mayHaveRun, message, cause);
+  }
+
+  final void fail(Object peer, Reason reason, boolean mayHaveRun, String problem) {
+    fail(failure(peer, reason, 0, mayHaveRun, problem, null));
+  }
+
+  final void fail(Throwable error) {
+    end(null, error);
+  }
+
+  /** Returns false if the listener had already ended. */
+  private boolean end(@Nullable R result, @Nullable Throwable error) {
+    stopStreams();
+    if (hasEnded()) {
+      return false;
+    }
+    onEnd(result, error);
+    return true;
+  }
+
+  private void stopStreams() {
+    if (streams != null) {
+      streams.stop();
+    }
+  }
+
+  private void onUnheard(@Nullable DeviceCallException error) {
+    if (forgotten) {
+      if (error != null) {
+        route.dispatcher().reportForgotten(function, error);
+      }
+    } else if (streams == null) {
+      route.dispatcher().counters.countStaleReply();
+    }
+  }
+
+  /** Throws what {@link #unreadable} explains. */
+  private R decode(SlotReader reader, ByteBuffer buffer, int body, int length) {
+    reader.open(buffer, body, length);
+    try {
+      R result = Payloads.decodeResult(function, argument, reader);
+      if (result == null && Payloads.hasResult(function)) {
+        throw new NullPointerException("the codec returned null");
+      }
+      return result;
+    } finally {
+      reader.close();
+    }
+  }
+
+  private DeviceCallException unreadable(Connection from, Throwable cause) {
+    String problem = "cannot read the result: " + Log.describe(cause);
+    return failure(from, Reason.PROTOCOL, 0, true, problem, cause);
+  }
+
+  private DeviceCallException remoteFailure(Connection from, int status, String text) {
+    String problem = (text.isEmpty() ? Status.describe(status) : text) + " (status " + status + ")";
+    Reason reason = CallFailures.reasonOf(status);
+    return failure(from, reason, status, Status.mayHaveRun(status), problem, null);
+  }
+}

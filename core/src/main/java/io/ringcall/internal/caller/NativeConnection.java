@@ -1,0 +1,362 @@
+package io.ringcall.internal.caller;
+
+import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
+
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction.Kind;
+import io.ringcall.Dialect;
+import io.ringcall.internal.Log;
+import io.ringcall.internal.dialect.MetadataFrames;
+import io.ringcall.internal.flow.FlowEnd;
+import io.ringcall.internal.flow.Pace;
+import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.Rejection;
+import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.replica.Replica;
+import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Feature;
+import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.RequestTime;
+import io.ringcall.internal.wire.Status;
+import io.ringcall.internal.wire.Terms;
+import io.ringcall.internal.wire.Welcome;
+import io.ringcall.internal.wire.WireException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A caller of the native dialect: replies in any order, cancel, streams and large messages. */
+final class NativeConnection extends FlowEnd implements Connection {
+  private final Replica<Connection> replica;
+  private final Shared shared;
+  private final Leases leases;
+  private final SlotReader reader = new SlotReader();
+  private final MetadataFrames replyMetadata = new MetadataFrames();
+
+  private FunctionTable table = new FunctionTable(List.of());
+  private ExchangeTable slots = new ExchangeTable(0, 0);
+  private ExchangeTable streams = slots;
+  private boolean welcomed;
+  private boolean draining;
+
+  NativeConnection(Replica<Connection> replica, Shared shared, Link link) {
+    super(shared.loop(), link, shared.settings(), shared.budget());
+    this.replica = replica;
+    this.shared = shared;
+    this.leases = new Leases(shared, this);
+  }
+
+  @Override
+  public void start() {
+    ByteBuffer terms = ByteBuffer.wrap(wanted.toBytes());
+    outbox.send(terms, NativeFrame.HELLO, 0, 0, RequestTime.stamp(loop.nanoTime()));
+  }
+
+  @Override
+  public int capacity() {
+    return draining ? slots.size() - slots.free() : slots.size();
+  }
+
+  @Override
+  public int roomFor(Exchange<?, ?> exchange) {
+    if (draining
+        || (exchange.state == Exchange.State.WAITING_FOR_MEMORY && !account.allowsMore())) {
+      return 0;
+    }
+    // A stream does not wait for the link, so its request may join the outbox's backlog.
+    return exchange.isStream() ? streams.free() : outbox.isFull() ? 0 : slots.free();
+  }
+
+  @Override
+  public SendOutcome send(Exchange<?, ?> exchange, long nowNanos) {
+    DeviceCallException failure = whyUnfit(exchange);
+    if (failure != null) {
+      return new SendOutcome.Refused(failure);
+    }
+    int maxMessage = terms().maxMessage();
+    int limit =
+        account.allowsMore()
+            ? maxMessage
+            : Math.min(maxMessage, Math.max(NativeFrame.EAGER_LIMIT, terms().slotSize()));
+    SlotWriter payload = exchange.isStream() ? outbox.open(limit) : outbox.tryOpen(limit);
+    if (payload == null) {
+      return SendOutcome.Progress.NO_ROOM;
+    }
+    try {
+      failure = exchange.encode(payload, this);
+      if (failure == null) {
+        commit(exchange, payload, nowNanos);
+        return messagesOut.has(exchange.id)
+            ? SendOutcome.Progress.ANNOUNCED
+            : SendOutcome.Progress.SENT;
+      }
+      return payload.exceeded() && payload.length() <= maxMessage
+          ? SendOutcome.Progress.NO_MEMORY
+          : new SendOutcome.Refused(failure);
+    } finally {
+      payload.close();
+    }
+  }
+
+  /** Why this service cannot take the exchange, or null. */
+  private @Nullable DeviceCallException whyUnfit(Exchange<?, ?> exchange) {
+    Feature missing = exchange.streams == null ? null : exchange.streams.missingFrom(terms());
+    if (missing != null) {
+      return exchange.failure(this, Reason.PROTOCOL, 0, false, missing.describeAbsence(), null);
+    }
+    String mismatch = table.mismatch(exchange.function);
+    return mismatch == null
+        ? null
+        : exchange.failure(this, Reason.BAD_ARGUMENTS, 0, false, mismatch, null);
+  }
+
+  private void commit(Exchange<?, ?> exchange, SlotWriter payload, long nowNanos) {
+    Pace pace = Pace.ofRequest(payload.length());
+    byte[] metadata = exchange.route.metadata();
+    if (metadata.length > 0) {
+      payload.extendLimit(metadata.length);
+      payload.writeBytes(metadata);
+    }
+    int id = tableOf(exchange).lease(exchange);
+    int flags;
+    long extra;
+    if (exchange.streams != null) {
+      flags = exchange.streams.flags(nowNanos);
+      extra = exchange.streams.open(this, id, nowNanos);
+    } else {
+      long leftNanos = exchange.deadlineNanos - nowNanos;
+      boolean oneWay = exchange.function.kind() == Kind.FIRE_AND_FORGET;
+      flags = RequestTime.flags(leftNanos) | (oneWay ? NativeFrame.FLAG_ONE_WAY : 0);
+      extra = RequestTime.pack(nowNanos, leftNanos);
+    }
+    int kind = NativeFrame.kind(NativeFrame.REQUEST, flags, metadata.length);
+    messagesOut.send(payload, kind, id, exchange.function.id(), extra, pace);
+    leases.add(exchange, id);
+  }
+
+  @Override
+  public void cancel(Exchange<?, ?> exchange) {
+    messagesOut.withdraw(exchange.id);
+    outbox.signal(NativeFrame.CANCEL, exchange.id, 0, 0);
+  }
+
+  @Override
+  protected void receive(int type, ByteBuffer buffer, int frame, int bodyLength) {
+    int id = NativeFrame.id(buffer, frame);
+    int code = NativeFrame.code(buffer, frame);
+    int body = frame + HEADER_LENGTH;
+    switch (type) {
+      case NativeFrame.REPLY, NativeFrame.ITEM, NativeFrame.WELCOME -> {
+        if (NativeFrame.isLarge(buffer, frame)) {
+          expect(type, id, code, NativeFrame.announcedLength(buffer, frame, bodyLength));
+        } else {
+          onMessage(type, id, code, buffer, body, bodyLength);
+        }
+      }
+      case NativeFrame.PIECE -> {
+        if (!messagesIn.onPiece(id, code, buffer, body, bodyLength)) {
+          throw new WireException("a piece at " + code + " continues no message");
+        }
+      }
+      case NativeFrame.PROCEED -> messagesOut.proceed(id);
+      case NativeFrame.CREDIT, NativeFrame.CANCEL ->
+          onArgumentControl(type, id, code, NativeFrame.extra(buffer, frame));
+      case NativeFrame.METADATA -> onMetadata(id, code, buffer, body, bodyLength);
+      case NativeFrame.PING -> {}
+      case NativeFrame.GOODBYE -> onGoodbye();
+      case NativeFrame.REJECT -> end(Rejection.read(buffer, frame, HEADER_LENGTH + bodyLength));
+      default -> throw unexpected(type);
+    }
+  }
+
+  private void expect(int type, int id, int status, long length) {
+    int resultLimit = status == Status.OK ? terms().maxMessage() : NativeFrame.MAX_TEXT_LENGTH;
+    int limit = type == NativeFrame.WELCOME ? Welcome.MAX_LENGTH : resultLimit;
+    if (length > limit) {
+      throw new WireException(
+          "a message of %d bytes exceeds the limit of %d (max-message)".formatted(length, limit));
+    }
+    if (messagesIn.size() > leases.size()) {
+      throw new WireException("more large messages were announced than there are calls");
+    }
+    messagesIn.expect(
+        id,
+        (int) length,
+        Pace.PUSHED,
+        (message, claim) -> onMessage(type, id, status, message, 0, message.capacity()));
+  }
+
+  private void onMessage(int type, int id, int code, ByteBuffer buffer, int body, int length) {
+    if (welcomed == (type == NativeFrame.WELCOME)) {
+      throw unexpected(type);
+    }
+    if (type == NativeFrame.WELCOME) {
+      onWelcome(Welcome.read(Body.copy(buffer, body, length)));
+      return;
+    }
+    Exchange<?, ?> exchange = find(id);
+    if (exchange != null && type == NativeFrame.REPLY) {
+      onReply(exchange, code, buffer, body, length);
+    } else if (exchange != null && exchange.streams != null) {
+      exchange.streams.onItem(this, buffer, body, length);
+    } else {
+      shared.counters().countStaleReply();
+    }
+  }
+
+  private void onReply(
+      Exchange<?, ?> exchange, int status, ByteBuffer buffer, int body, int length) {
+    if (status == Status.UNAVAILABLE
+        && draining
+        && !exchange.hasEnded()
+        && (exchange.streams == null || !exchange.streams.hasRun())) {
+      vacate(exchange);
+      shared.listener().onTurnedAway(exchange);
+      closeIfDrained();
+    } else {
+      exchange.onReply(this, status, buffer, body, length);
+    }
+  }
+
+  private void onArgumentControl(int type, int id, int bytes, long items) {
+    if (!welcomed || !terms().has(Feature.STREAMED_ARGUMENTS)) {
+      throw unexpected(type);
+    }
+    Exchange<?, ?> exchange = streams.find(id);
+    ExchangeStreams open = exchange == null ? null : exchange.streams;
+    if (open != null && type == NativeFrame.CANCEL) {
+      open.onArgumentsCancelled();
+    } else if (open != null) {
+      open.onCredit(NativeFrame.demand(items), Integer.toUnsignedLong(bytes));
+    }
+  }
+
+  private void onMetadata(int id, int code, ByteBuffer buffer, int body, int length) {
+    if (!welcomed || !terms().has(Feature.REPLY_METADATA)) {
+      throw unexpected(NativeFrame.METADATA);
+    }
+    Map<String, String> metadata = replyMetadata.receive(code, buffer, body, length);
+    Exchange<?, ?> exchange = find(id);
+    if (metadata != null && exchange != null) {
+      exchange.onMetadata(metadata, code == MetadataFrames.TRAILERS);
+    }
+  }
+
+  private void onWelcome(Welcome welcome) {
+    Terms terms = wanted.meet(welcome.terms());
+    table = new FunctionTable(welcome.functions());
+    slots = new ExchangeTable(0, terms.slots());
+    streams = new ExchangeTable(terms.slots(), terms.maxStreams());
+    welcomed = true;
+    int askedSlotSize = shared.settings().slotSize(Dialect.NATIVE);
+    if (terms.slots() < wanted.slots() || terms.slotSize() < askedSlotSize) {
+      Log.warn(
+          "%s granted slots=%d and slot-size=%d, where this caller asked for %d and %d"
+              .formatted(this, terms.slots(), terms.slotSize(), wanted.slots(), askedSlotSize));
+    }
+    begin(terms, welcome.terms().livenessMillis());
+    replica.onOpen(this);
+  }
+
+  private void onGoodbye() {
+    outbox.signal(NativeFrame.GOODBYE, 0, 0, 0);
+    draining = true;
+    replica.onGoodbye(this);
+    closeIfDrained();
+  }
+
+  @Override
+  public void release(Exchange<?, ?> exchange) {
+    vacate(exchange);
+    shared.listener().onReleased(exchange, draining);
+    closeIfDrained();
+  }
+
+  private void vacate(Exchange<?, ?> exchange) {
+    messagesOut.withdraw(exchange.id);
+    tableOf(exchange).release(exchange.id);
+    leases.remove(exchange);
+  }
+
+  private @Nullable Exchange<?, ?> find(int id) {
+    return (NativeFrame.index(id) < slots.size() ? slots : streams).find(id);
+  }
+
+  private ExchangeTable tableOf(Exchange<?, ?> exchange) {
+    return exchange.isStream() ? streams : slots;
+  }
+
+  @Override
+  public void drain() {
+    draining = true;
+    closeIfDrained();
+  }
+
+  private void closeIfDrained() {
+    if (draining && leases.size() == 0) {
+      end(null);
+    }
+  }
+
+  @Override
+  public void close(@Nullable Throwable cause) {
+    end(cause);
+  }
+
+  @Override
+  protected void onFlowEnded(@Nullable Throwable cause) {
+    draining = true;
+
+    List<Exchange<?, ?>> lost = leases.clear();
+    replica.onEnded(this, cause, true);
+    leases.fail(lost, cause);
+  }
+
+  @Override
+  protected void onGone() {
+    shared.listener().onLinkGone();
+  }
+
+  @Override
+  protected Pace paceOfItem(long length) {
+    return Pace.ofArgumentItem(length);
+  }
+
+  @Override
+  protected void onRoomForCalls() {
+    shared.listener().onRoom();
+  }
+
+  @Override
+  public SlotReader reader() {
+    return reader;
+  }
+
+  @Override
+  public String limit() {
+    return terms().describeMaxMessage();
+  }
+
+  @Override
+  public String timeoutHint() {
+    return "";
+  }
+
+  @Override
+  public String transport() {
+    return link.peer().transport();
+  }
+
+  @Override
+  public List<Welcome.Entry> functions() {
+    return table.functions();
+  }
+
+  @Override
+  public String toString() {
+    return replica.toString();
+  }
+}

@@ -1,0 +1,51 @@
+package io.ringcall.internal.dialect;
+
+import io.ringcall.internal.wire.Metadata;
+import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.WireException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The METADATA frames that carry a reply's headers or trailers. Those of one set are sent together
+ * and in order, so each connection puts together one set at a time. Owned by the loop.
+ */
+public final class MetadataFrames {
+  /** A frame's code when the set goes on in the next. */
+  private static final int MORE = 0;
+
+  /** The code of the last frame of the metadata that comes ahead of the results. */
+  public static final int HEADERS = 1;
+
+  /** The code of the last frame of the metadata that comes with the end. */
+  public static final int TRAILERS = 2;
+
+  private byte[] received = {};
+
+  /** Sends encoded metadata, as {@link #HEADERS} or {@link #TRAILERS}. */
+  public static void send(Outbox outbox, int id, int code, byte[] metadata) {
+    int sent = 0;
+    do {
+      int length = Math.min(outbox.slotCapacity(), metadata.length - sent);
+      ByteBuffer part = ByteBuffer.wrap(metadata, sent, length);
+      sent += length;
+      outbox.send(part, NativeFrame.METADATA, id, sent == metadata.length ? code : MORE, 0);
+    } while (sent < metadata.length);
+  }
+
+  /** Takes a frame. Returns the whole set after its last, and else null. */
+  public @Nullable Map<String, String> receive(int code, ByteBuffer buffer, int body, int length) {
+    int total = received.length + length;
+    if (total > NativeFrame.MAX_METADATA_LENGTH || code < MORE || code > TRAILERS) {
+      throw new WireException(
+          "a reply's metadata has the unknown code %d, or its %d bytes exceed the limit of %d"
+              .formatted(code, total, NativeFrame.MAX_METADATA_LENGTH));
+    }
+    byte[] bytes = Arrays.copyOf(received, total);
+    buffer.get(body, bytes, received.length, length);
+    received = code == MORE ? bytes : new byte[0];
+    return code == MORE ? null : Metadata.decode(ByteBuffer.wrap(bytes), 0, total);
+  }
+}

@@ -1,0 +1,248 @@
+package io.ringcall.internal.flow;
+
+import io.ringcall.internal.loop.Activity;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Status;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one direction of a stream. It passes the peer's demand on to a source no faster than the
+ * window and the link take the items, so a stalled peer costs a bounded queue. The source may
+ * signal from any thread, one signal at a time; the rest is the loop's.
+ */
+public final class ItemSender<T> {
+  /** The call whose items these are. It is called on the loop, and not after {@link #stop}. */
+  public interface Owner<T> {
+    /** An item is about to be written. This is the last moment to send a frame ahead of it. */
+    default void beforeItem() {}
+
+    /** Encodes an item. Throws if it cannot travel. */
+    void write(T item, SlotWriter payload);
+
+    /** The source has completed, or failed if {@code error} is set, and its items have all left. */
+    void onSourceEnded(@Nullable Throwable error);
+
+    /** {@link #write} or the source threw. The owner cancels the source. */
+    void onSendFailed(Throwable error);
+  }
+
+  private static final int MAX_FIRST_ITEMS_AHEAD = 32;
+  private static final int MIN_ITEMS_AHEAD = 2;
+  private static final int MAX_ITEMS_AHEAD = 256;
+  private static final int ITEMS_PER_TURN = 256;
+
+  private final EventLoop loop;
+  private final Owner<T> owner;
+  private final Activity.Kind activity;
+  private final String function;
+  private final Queue<T> items = new ConcurrentLinkedQueue<>();
+  private final AtomicBoolean drainDue = new AtomicBoolean();
+  private final Runnable drain = this::drain;
+
+  private volatile @Nullable LongConsumer source;
+  private volatile boolean sourceEnded;
+  private volatile @Nullable Throwable sourceError;
+  private volatile boolean stopped;
+
+  /** Null until {@link #open}. This field and those below are the loop's. */
+  private @Nullable FlowEnd end;
+
+  private int id;
+
+  /** The peer's demand that has not been passed on. */
+  private long demand;
+
+  /** Items that were requested of the source and have not been sent. */
+  private int ahead;
+
+  private int maxAhead;
+  private long window;
+  private boolean draining;
+
+  /** {@code activity} and {@code function} name the source, if it holds the loop up. */
+  public ItemSender(EventLoop loop, Owner<T> owner, Activity.Kind activity, String function) {
+    this.loop = loop;
+    this.owner = owner;
+    this.activity = activity;
+    this.function = function;
+  }
+
+  /** Lets items leave. Until then, only the source's failure reaches the owner. */
+  public void open(FlowEnd end, int id, long firstDemand) {
+    this.end = end;
+    this.id = id;
+    demand = firstDemand;
+    window = end.terms().streamWindow();
+    // Before the size of any item is known, each may be the largest.
+    long largestThatFit = end.account.budget.limit / Math.max(1, end.terms().maxMessage());
+    setMaxAhead(Math.min(largestThatFit, MAX_FIRST_ITEMS_AHEAD));
+  }
+
+  public boolean isOpen() {
+    return end != null;
+  }
+
+  /** The peer wants more items, and has consumed these bytes. */
+  public void credit(long moreItems, long moreBytes) {
+    if (end != null) {
+      demand = Demand.add(demand, moreItems);
+      window = Math.min(window + moreBytes, end.terms().streamWindow());
+      wake();
+    }
+  }
+
+  /** Sends nothing more, and drops what is queued. A large item that has begun still leaves. */
+  public void stop() {
+    stopped = true;
+    items.clear();
+    if (end != null) {
+      end.stopWaitingForRoom(drain);
+    }
+  }
+
+  /** The source is ready to be asked for items, through {@code request}. Any thread. */
+  public void onSource(LongConsumer request) {
+    source = request;
+    // A hot source may emit as soon as this returns, and must find the demand there.
+    if (loop.inLoop() && end != null && !end.outbox.isEncoding()) {
+      drain();
+    } else {
+      wake();
+    }
+  }
+
+  /** Takes an item that was requested. Any thread. */
+  public void offer(T item) {
+    if (!stopped) {
+      items.add(item);
+      wake();
+    }
+  }
+
+  /** The source has completed, or failed if {@code error} is set. Any thread. */
+  public void finish(@Nullable Throwable error) {
+    if (!sourceEnded) {
+      sourceError = error;
+      sourceEnded = true;
+      wake();
+    }
+  }
+
+  /** Sends what is queued now, rather than in the next turn. No codec may be running. */
+  public void sendQueued() {
+    if (!items.isEmpty()) {
+      drain();
+    }
+  }
+
+  private void wake() {
+    if (!(loop.inLoop() && draining) && drainDue.compareAndSet(false, true)) {
+      loop.post(drain);
+    }
+  }
+
+  private void drain() {
+    drainDue.set(false);
+    draining = true;
+    boolean more = true;
+    loop.activity().enter(activity, function);
+    try {
+      for (int i = 0; more && i < ITEMS_PER_TURN; i++) {
+        more = !stopped && step();
+      }
+    } catch (Throwable e) {
+      more = false;
+      stop();
+      owner.onSendFailed(e);
+    } finally {
+      loop.activity().exit();
+      draining = false;
+    }
+    if (more) {
+      wake();
+    }
+  }
+
+  /** Does one thing, and returns whether there may be another to do. */
+  private boolean step() {
+    FlowEnd via = end;
+    if (via == null) {
+      return sourceEnded && sourceError != null && endSource();
+    }
+    if (via.messagesOut.has(id)) {
+      via.waitForRoom(drain);
+      return false;
+    }
+    if (sourceEnded && items.isEmpty()) {
+      return endSource();
+    }
+    if (window <= 0) {
+      return false;
+    }
+    if (via.outbox.isFull() || !via.account.allowsMore()) {
+      via.waitForRoom(drain);
+      return false;
+    }
+    T item = items.poll();
+    if (item != null) {
+      send(item, via);
+      return true;
+    }
+    requestMore();
+    return sourceEnded || !items.isEmpty();
+  }
+
+  private boolean endSource() {
+    stop();
+    owner.onSourceEnded(sourceError);
+    return false;
+  }
+
+  // One at a time while the source answers at once, so that it can be stopped after any item.
+  private void requestMore() {
+    if (ahead == 0) {
+      request(1);
+    }
+    if (!sourceEnded && items.isEmpty() && (ahead <= maxAhead / 2 || demand <= maxAhead - ahead)) {
+      request(maxAhead - ahead);
+    }
+  }
+
+  private void request(int wanted) {
+    LongConsumer request = source;
+    int count = (int) Math.min(wanted, demand);
+    if (request != null && count > 0) {
+      demand = Demand.subtract(demand, count);
+      ahead += count;
+      request.accept(count);
+    }
+  }
+
+  private void send(T item, FlowEnd via) {
+    if (--ahead < 0) {
+      throw new IllegalStateException("the publisher emitted more than was requested");
+    }
+    owner.beforeItem();
+    SlotWriter payload = via.outbox.open(via.terms().maxMessage());
+    try {
+      owner.write(item, payload);
+      long length = payload.length();
+      via.messagesOut.send(payload, NativeFrame.ITEM, id, Status.OK, 0, via.paceOfItem(length));
+      long cost = NativeFrame.HEADER_LENGTH + length;
+      window -= cost;
+      setMaxAhead(Math.min(via.terms().streamWindow() / cost, maxAhead + 1));
+    } finally {
+      payload.close();
+    }
+  }
+
+  private void setMaxAhead(long fitting) {
+    maxAhead = (int) Math.max(MIN_ITEMS_AHEAD, Math.min(fitting, MAX_ITEMS_AHEAD));
+  }
+}

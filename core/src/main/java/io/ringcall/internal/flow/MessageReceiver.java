@@ -1,0 +1,206 @@
+package io.ringcall.internal.flow;
+
+import io.ringcall.internal.dialect.Outbox;
+import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.WireException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts together one connection's large messages. Those that are {@link Pace#PUSHED} come one at a
+ * time, so only one ever holds memory. Any other first claims its whole size from the budget. Owned
+ * by the loop.
+ */
+public final class MessageReceiver {
+  /** Whoever expects a message. It hears at most once, and not after {@link #discard}. */
+  public interface Recipient {
+    /** Takes the whole message, and the duty to release its claim, if it has one. */
+    void onMessage(ByteBuffer message, MemoryBudget.@Nullable Claim claim);
+
+    /** Whether it keeps the claim for as long as a stream is open. */
+    default boolean isLongLived() {
+      return false;
+    }
+
+    /** The budget has too many long-lived claims to take this one. */
+    default void onRefused(int length) {}
+  }
+
+  /** Past this, the connection's next message does not ask for memory yet. */
+  private static final int MAX_CLAIMED_BYTES = 1 << 20;
+
+  private final EventLoop loop;
+  private final Outbox outbox;
+  private final MemoryAccount account;
+  private final Map<Integer, Arriving> byId = new HashMap<>(0);
+  private final Set<Arriving> beforeClaim = new LinkedHashSet<>(0);
+  private @Nullable Arriving pushed;
+  private long claimedBytes;
+  private int grantedAndUnfinished;
+  private boolean pieceSinceLastBeat;
+
+  MessageReceiver(EventLoop loop, Outbox outbox, MemoryAccount account) {
+    this.loop = loop;
+    this.outbox = outbox;
+    this.account = account;
+  }
+
+  /** The messages that have been announced and are not yet whole. */
+  public int size() {
+    return byId.size();
+  }
+
+  public boolean has(int id) {
+    return !byId.isEmpty() && byId.containsKey(id);
+  }
+
+  /** Takes an announcement, whose length has been checked. Nothing is allocated before a piece. */
+  public void expect(int id, int length, Pace pace, Recipient recipient) {
+    Arriving message = new Arriving(id, length, pace, recipient);
+    if (byId.putIfAbsent(id, message) != null) {
+      throw new WireException(
+          "a large message was announced before the last with its id was whole");
+    }
+    if (pace == Pace.EAGER && claimedBytes < MAX_CLAIMED_BYTES) {
+      claim(message, true);
+    } else if (pace != Pace.PUSHED) {
+      beforeClaim.add(message);
+      claimForOldest();
+    }
+  }
+
+  /** Returns false for a piece that no message needs next, such as one that left too early. */
+  public boolean onPiece(int id, int position, ByteBuffer buffer, int piece, int length) {
+    pieceSinceLastBeat = true;
+    Arriving message = byId.get(id);
+    if (message == null
+        || !(message.granted || message.pace == Pace.PUSHED)
+        || message.received != position) {
+      return false;
+    }
+    if (length == 0 || length > message.length - position) {
+      throw new WireException(
+          "a piece of %d bytes at %d does not fit its message of %d"
+              .formatted(length, position, message.length));
+    }
+    ByteBuffer bytes = message.bytes == null ? allocate(message) : message.bytes;
+    bytes.put(position, buffer, piece, length);
+    message.received += length;
+    if (message.received == message.length) {
+      forget(message);
+      message.recipient.onMessage(bytes, message.claim);
+      claimForOldest();
+    }
+    return true;
+  }
+
+  /** Gives up the id's message, and frees its memory. Harmless if there is none. */
+  public void discard(int id) {
+    Arriving message = byId.isEmpty() ? null : byId.get(id);
+    if (message != null) {
+      forget(message);
+      if (message.claim != null) {
+        message.claim.release();
+      }
+      claimForOldest();
+    }
+  }
+
+  /** Returns whether the peer holds memory for a message that it is not sending. */
+  boolean onBeat() {
+    boolean stuck = grantedAndUnfinished > 0 && !pieceSinceLastBeat;
+    pieceSinceLastBeat = false;
+    return stuck;
+  }
+
+  void close() {
+    beforeClaim.clear();
+    List.copyOf(byId.keySet()).forEach(this::discard);
+  }
+
+  private ByteBuffer allocate(Arriving message) {
+    if (message.pace == Pace.PUSHED) {
+      if (pushed != null) {
+        throw new WireException("the pieces of a large message began inside another's");
+      }
+      pushed = message;
+      account.addHeld(message.length);
+    }
+    ByteBuffer bytes = Body.allocate(message.length);
+    message.bytes = bytes;
+    return bytes;
+  }
+
+  private void claimForOldest() {
+    while (!beforeClaim.isEmpty() && claimedBytes < MAX_CLAIMED_BYTES) {
+      Arriving oldest = beforeClaim.iterator().next();
+      beforeClaim.remove(oldest);
+      claim(oldest, false);
+    }
+  }
+
+  private void claim(Arriving message, boolean alreadyOnItsWay) {
+    MemoryBudget.Claim claim =
+        account.budget.claim(
+            message.length,
+            message.recipient.isLongLived(),
+            () -> loop.post(() -> onGranted(message, true)));
+    if (claim == null) {
+      forget(message);
+      message.recipient.onRefused(message.length);
+      return;
+    }
+    message.claim = claim;
+    claimedBytes += message.length;
+    if (claim.wasGrantedAtOnce()) {
+      onGranted(message, !alreadyOnItsWay);
+    }
+  }
+
+  private void onGranted(Arriving message, boolean tellPeer) {
+    if (byId.get(message.id) == message) {
+      message.granted = true;
+      grantedAndUnfinished++;
+      if (tellPeer) {
+        outbox.signal(NativeFrame.PROCEED, message.id, 0, 0);
+      }
+    }
+  }
+
+  private void forget(Arriving message) {
+    byId.remove(message.id);
+    beforeClaim.remove(message);
+    claimedBytes -= message.claim == null ? 0 : message.length;
+    grantedAndUnfinished -= message.granted ? 1 : 0;
+    if (message == pushed) {
+      pushed = null;
+      account.addHeld(-message.length);
+    }
+  }
+
+  /** A message that has been announced and is not yet whole. */
+  private static final class Arriving {
+    final int id;
+    final int length;
+    final Pace pace;
+    final Recipient recipient;
+    MemoryBudget.@Nullable Claim claim;
+    boolean granted;
+    @Nullable ByteBuffer bytes;
+    int received;
+
+    Arriving(int id, int length, Pace pace, Recipient recipient) {
+      this.id = id;
+      this.length = length;
+      this.pace = pace;
+      this.recipient = recipient;
+    }
+  }
+}

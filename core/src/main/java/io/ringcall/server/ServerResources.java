@@ -1,0 +1,46 @@
+package io.ringcall.server;
+
+import io.ringcall.internal.config.Option;
+import io.ringcall.internal.config.Settings;
+import io.ringcall.internal.flow.MemoryBudget;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+
+/** What all of one server's connections share. Thread-safe. */
+final class ServerResources {
+  private static final long MAX_DEFAULT_BUDGET = 256L << 20;
+  private static final int HEAP_SHARE = 8;
+
+  final Settings settings;
+  final Function<? super Caller, Service> services;
+  final List<ServerInterceptor> interceptors;
+  final BlockingPool blockingPool;
+  final MemoryBudget budget;
+  final AtomicLong overruns = new AtomicLong();
+
+  ServerResources(
+      Settings settings,
+      Function<? super Caller, Service> services,
+      List<ServerInterceptor> interceptors) {
+    this.settings = settings;
+    this.services = services;
+    this.interceptors = interceptors;
+    this.budget = new MemoryBudget(budgetOf(settings));
+    this.blockingPool =
+        new BlockingPool(
+            settings.get(Option.BLOCKING_THREADS), settings.get(Option.BLOCKING_QUEUE));
+  }
+
+  private static long budgetOf(Settings settings) {
+    int maxMessage = settings.get(Option.MAX_MESSAGE);
+    long ofHeap = Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MAX_DEFAULT_BUDGET);
+    long budget = settings.find(Option.MESSAGE_BUDGET).orElse(Math.max(ofHeap, maxMessage));
+    if (budget < maxMessage) {
+      throw new IllegalArgumentException(
+          "option message-budget cannot be %d: it must hold one message of max-message, %d"
+              .formatted(budget, maxMessage));
+    }
+    return budget;
+  }
+}

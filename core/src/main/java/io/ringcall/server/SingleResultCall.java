@@ -1,0 +1,72 @@
+package io.ringcall.server;
+
+import io.ringcall.internal.Log;
+import io.ringcall.internal.service.Handler;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+
+/** A running call with at most one result. */
+final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<A, R>
+    implements Runnable {
+  // Written by the publisher's signals, which are serial, before the loop is told.
+  private @Nullable R result;
+  private @Nullable Throwable error;
+
+  SingleResultCall(CallRunner runner, Handler<A, R> handler, Request request, Responder responder) {
+    super(runner, handler, request, responder);
+  }
+
+  @Override
+  void onSubscribed(Subscription subscription) {
+    subscription.request(Long.MAX_VALUE);
+  }
+
+  @Override
+  public void onNext(R value) {
+    if (result == null && !handlerDone) {
+      result = value;
+      headersClosed = true;
+      // An interceptor may still put a trailer, as the completion passes through it.
+      if (runner.resources.interceptors.isEmpty()) {
+        onComplete();
+      }
+    }
+  }
+
+  @Override
+  public void onError(Throwable failure) {
+    if (result != null || handlerDone) {
+      Log.error("the handler of " + handler.name() + " failed after its result", failure);
+    } else {
+      error = failure;
+    }
+    onComplete();
+  }
+
+  @Override
+  public void onComplete() {
+    if (handlerDone) {
+      return;
+    }
+    markHandlerDone();
+    if (runner.loop.inLoop() && !responder.isEncoding()) {
+      run();
+    } else {
+      runner.loop.post(this);
+    }
+  }
+
+  /** Answers, on the loop. */
+  @Override
+  public void run() {
+    if (!finish()) {
+      return;
+    }
+    if (error == null) {
+      runner.answer(handler, argument, result, responder);
+    } else {
+      runner.answerFailure(handler, error, deadlineNanos, responder);
+    }
+    afterAnswer();
+  }
+}
