@@ -33,6 +33,7 @@ class ArchitectureTest {
               "integrations", ".spring..", ".micrometer..", ".testkit..", ".grpc..", ".kotlin.."),
           new Layer("users of both ends", ".cudaq", ".internal.cudaq", ".roce.."),
           new Layer("ends", ".client", ".server"),
+          new Layer("the caller beneath Reactor", ".internal.caller"),
           new Layer("parts of an end", ".internal.replica", ".internal.service"),
           new Layer("flow", ".internal.flow"),
           new Layer("dialect", ".internal.dialect"),

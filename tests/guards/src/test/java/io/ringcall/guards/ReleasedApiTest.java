@@ -9,9 +9,11 @@ import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
 import japicmp.model.AccessModifier;
 import japicmp.model.JApiClass;
+import japicmp.model.JApiConstructor;
 import japicmp.model.JApiMethod;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.IOException;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,11 +43,20 @@ class ReleasedApiTest {
     assertThat(api)
         .map(JApiClass::getFullyQualifiedName)
         .contains("io.ringcall.client.Device", "io.ringcall.spring.RingcallClient");
+    api.forEach(type -> type.getConstructors().removeIf(ReleasedApiTest::wasOutOfReach));
     List<JApiClass> broken = new ArrayList<>(api);
     broken.removeIf(
         type ->
             type.isBinaryCompatible() && (type.isSourceCompatible() || onlyGainedDefaults(type)));
     assertThat(broken).withFailMessage(() -> describe(broken)).isEmpty();
+  }
+
+  // japicmp leaves out the methods that no user could call, but not the constructors.
+  private static boolean wasOutOfReach(JApiConstructor constructor) {
+    return constructor
+        .getOldConstructor()
+        .filter(old -> (old.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) == 0)
+        .isPresent();
   }
 
   // japicmp takes any new element of an annotation for a break, even one with a default.
