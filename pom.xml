@@ -349,7 +349,7 @@
       </build>
     </profile>
 
-    <!-- Each library's source and Javadoc jars. Only install makes them, and not with -Dquick. -->
+    <!-- Each library's source and Javadoc jars, and its Gradle metadata. Only install makes them, and not with -Dquick. -->
     <profile>
       <id>library</id>
       <activation>
@@ -373,10 +373,40 @@
               </execution>
             </executions>
           </plugin>
-          <!-- Javadoc refuses a module that has no public package, unless it is told its name. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>list-for-gradle</id>
+                <phase>install</phase>
+                <goals>
+                  <goal>list</goal>
+                </goals>
+                <configuration>
+                  <excludeTransitive>true</excludeTransitive>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${project.build.directory}/direct-dependencies</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-antrun-plugin</artifactId>
             <executions>
+              <execution>
+                <id>describe-for-gradle</id>
+                <phase>install</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <ant antfile="${maven.multiModuleProjectDirectory}/integrations/bom/gradle-metadata.xml"/>
+                    <attachartifact file="${project.build.directory}/gradle.module" type="module"/>
+                  </target>
+                </configuration>
+              </execution>
+              <!-- Javadoc refuses a module that has no public package, unless it is told its name. -->
               <execution>
                 <id>read-module-name</id>
                 <phase>install</phase>
@@ -432,6 +462,30 @@
                 <goals>
                   <goal>install</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Later modules of this build need a test jar attached, and install takes all that is. -->
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>uninstall-test-jar</id>
+                <phase>install</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${settings.localRepository}/io/ringcall/${project.artifactId}/${project.version}</directory>
+                      <includes>
+                        <include>*-tests.jar</include>
+                      </includes>
+                    </fileset>
+                  </filesets>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -10,9 +10,12 @@ module io.ringcall.spring {
   requires spring.boot.autoconfigure;
   requires spring.context;
   requires spring.core;
-  requires static com.fasterxml.jackson.annotation;
   requires static io.ringcall.micrometer;
-  requires static spring.boot.health;
+  requires static jakarta.validation;
+  requires static org.mockito;
+  requires static spring.security.core;
+  requires static spring.security.oauth2.core;
+  requires static spring.tx;
   requires static spring.web;
   requires static spring.webflux;
 

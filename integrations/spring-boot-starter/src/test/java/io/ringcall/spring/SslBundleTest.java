@@ -1,6 +1,7 @@
 package io.ringcall.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.client.Device;
@@ -73,6 +74,40 @@ class SslBundleTest {
             });
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ringcall.server.tls-client-auth=required",
+        "ringcall.server.address=tls://127.0.0.1:0?tls-client-auth=OPTIONAL"
+      })
+  void clientAuthenticationNeedsATrustStore(String asking) throws Exception {
+    SslBundle trustingEverybody = bundle(new Certificates(folder), null);
+
+    serving("tls", new DefaultSslBundleRegistry("own", trustingEverybody))
+        .run(context -> assertThat(context).hasNotFailed())
+        .withPropertyValues(asking)
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .rootCause()
+                    .hasMessageContaining("needs a trust store in SSL bundle 'own'"));
+  }
+
+  @Test
+  void aReloadedBundleCannotDropItsTrustStore() throws Exception {
+    Certificates authority = new Certificates(folder);
+    var bundles = new DefaultSslBundleRegistry("own", bundle(authority));
+
+    serving("tls", bundles)
+        .withPropertyValues("ringcall.server.tls-client-auth=required")
+        .run(
+            context ->
+                assertThatIllegalStateException()
+                    .isThrownBy(() -> bundles.updateBundle("own", bundle(authority, null)))
+                    .withMessageContaining("needs a trust store"));
+  }
+
   private static ApplicationContextRunner serving(String scheme, SslBundles bundles) {
     return Contexts.bare()
         .withBean(SslBundles.class, () -> bundles)
@@ -84,11 +119,16 @@ class SslBundleTest {
   }
 
   private static SslBundle bundle(Certificates authority) throws Exception {
+    return bundle(authority, PemSslStoreDetails.forCertificate("file:" + authority.trust()));
+  }
+
+  private static SslBundle bundle(Certificates authority, PemSslStoreDetails trust)
+      throws Exception {
     Certificates.Issued own = authority.issue("own");
     return SslBundle.of(
         new PemSslStoreBundle(
             PemSslStoreDetails.forCertificate("file:" + own.cert())
                 .withPrivateKey("file:" + own.key()),
-            PemSslStoreDetails.forCertificate("file:" + authority.trust())));
+            trust));
   }
 }

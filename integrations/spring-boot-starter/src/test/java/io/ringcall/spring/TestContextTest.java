@@ -1,6 +1,7 @@
 package io.ringcall.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.when;
 
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.client.Device;
@@ -20,6 +21,7 @@ import org.springframework.test.annotation.DirtiesContext;
 import org.springframework.test.context.ContextConfiguration;
 import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.web.reactive.server.WebTestClient;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -36,6 +38,11 @@ class TestContextTest {
     Mono<Integer> add() {
       return calculator.addThem(19, 23);
     }
+  }
+
+  static class Spare {
+    @RingcallClient("spare")
+    Calculator calculator;
   }
 
   @EnableAutoConfiguration
@@ -65,6 +72,28 @@ class TestContextTest {
 
       CALCULATOR.onCall(call -> call.fail(Reason.OVERLOADED));
       web.get().uri("/add").exchange().expectStatus().isEqualTo(503);
+    }
+  }
+
+  @Nested
+  @WebFluxTest(
+      properties = {
+        "spring.test.webtestclient.timeout=1m",
+        "ringcall.devices.spare.address=local://nobody"
+      })
+  @ContextConfiguration(classes = {Routes.class, Spare.class})
+  class Mocked {
+    @MockitoBean Calculator calculator;
+
+    @MockitoBean(name = "spare")
+    Calculator spare;
+
+    @Test
+    void aMockReplacesTheClientsThatItIsFor(@Autowired WebTestClient web, @Autowired Spare user) {
+      when(calculator.addThem(19, 23)).thenReturn(Mono.just(8));
+
+      web.get().uri("/add").exchange().expectBody(Integer.class).isEqualTo(8);
+      assertThat(user.calculator).isSameAs(spare).isNotSameAs(calculator);
     }
   }
 

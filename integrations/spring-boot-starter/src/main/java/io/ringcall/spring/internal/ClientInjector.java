@@ -4,6 +4,7 @@ import io.ringcall.spring.RingcallClient;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.PropertyValues;
@@ -14,6 +15,7 @@ import org.springframework.beans.factory.config.DependencyDescriptor;
 import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.AutowireCandidateResolver;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -21,6 +23,9 @@ import org.springframework.util.ReflectionUtils;
  * bean of the same interface.
  */
 final class ClientInjector implements BeanFactoryPostProcessor {
+  private static final boolean HAS_MOCKITO =
+      ClassUtils.isPresent("org.mockito.Mockito", ClientInjector.class.getClassLoader());
+
   @Override
   public void postProcessBeanFactory(ConfigurableListableBeanFactory factory) {
     DefaultListableBeanFactory beans = (DefaultListableBeanFactory) factory;
@@ -33,6 +38,11 @@ final class ClientInjector implements BeanFactoryPostProcessor {
       RingcallClient client,
       Class<?> type,
       @Nullable String dependent) {
+    Optional<Object> mock =
+        HAS_MOCKITO ? MockedClients.find(beans, type, client.value()) : Optional.empty();
+    if (mock.isPresent()) {
+      return mock.get();
+    }
     Devices devices = beans.getBean(RingcallAutoConfiguration.DEVICES_BEAN, Devices.class);
     if (dependent != null) {
       beans.registerDependentBean(RingcallAutoConfiguration.DEVICES_BEAN, dependent);

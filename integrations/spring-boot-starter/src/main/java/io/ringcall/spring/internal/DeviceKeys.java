@@ -13,11 +13,13 @@ import org.springframework.util.unit.DataSize;
  *
  * @param address such as {@code tcp://host:7000}
  * @param replicas the name of a bean that publishes lists of replicas
+ * @param relayToken whether calls carry the current user's bearer token
  * @param timeouts by function, in place of {@code timeout}
  */
 public record DeviceKeys(
     String address,
     String replicas,
+    Boolean relayToken,
     Ssl ssl,
     Map<String, Duration> timeouts,
     Integer slots,

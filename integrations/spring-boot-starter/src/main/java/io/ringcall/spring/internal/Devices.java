@@ -3,6 +3,7 @@ package io.ringcall.spring.internal;
 import io.ringcall.CodecRegistry;
 import io.ringcall.client.Device;
 import io.ringcall.client.DeviceInterceptor;
+import io.ringcall.spring.DeviceCustomizer;
 import io.ringcall.spring.internal.RingcallProperties.Remote;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ final class Devices implements SmartInitializingSingleton, DisposableBean {
 
   Devices(List<Remote> remotes, Wiring wiring, Observers observers) {
     CodecRegistry codecs = wiring.codecs();
+    wiring.warnOfUnknownDevices(remotes);
     try {
       for (Remote remote : remotes) {
         Device device = build(remote, codecs, wiring, observers);
@@ -68,11 +70,17 @@ final class Devices implements SmartInitializingSingleton, DisposableBean {
     Device.Builder builder =
         Device.builder(address).options(wiring.optionsOf(remote.end())).codecs(codecs);
     observers.beforeBuild(remote.name(), builder);
-    wiring.inOrder(DeviceInterceptor.class).forEach(builder::interceptor);
+    if (remote.relayToken()) {
+      builder.interceptor(new TokenRelay(wiring.inOrder(TokenSource.class)));
+    }
+    wiring.inOrderFor(remote, DeviceInterceptor.class).forEach(builder::interceptor);
     remote.timeouts().forEach(builder::timeout);
     if (remote.replicasBean() != null) {
       builder.replicas(feed(wiring, remote.replicasBean()));
     }
+    wiring
+        .inOrderFor(remote, DeviceCustomizer.class)
+        .forEach(customizer -> customizer.customize(remote.name(), builder));
     return PropertyReader.parse(remote.end().prefix() + ".address", address, at -> builder.build());
   }
 

@@ -2,6 +2,7 @@ package io.ringcall.spring.internal;
 
 import static org.springframework.core.env.StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME;
 
+import io.ringcall.internal.config.Location;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -67,8 +68,13 @@ final class PropertyReader {
     try {
       return parser.apply(text);
     } catch (IllegalArgumentException e) {
-      throw new InvalidConfigurationPropertyValueException(key, text, e.getMessage());
+      throw new InvalidConfigurationPropertyValueException(key, shown(key, text), e.getMessage());
     }
+  }
+
+  /** A value as an error may show it. */
+  static String shown(String key, Object value) {
+    return key.contains("pass") ? "***" : Location.withoutPasswords(value.toString());
   }
 
   /** Null for a blank too, which is how a profile takes a value back. */

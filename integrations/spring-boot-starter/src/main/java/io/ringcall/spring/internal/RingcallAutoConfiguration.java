@@ -2,25 +2,26 @@ package io.ringcall.spring.internal;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
-import io.micrometer.observation.ObservationRegistry;
 import io.ringcall.micrometer.RingcallMetrics;
 import io.ringcall.spring.ProblemCustomizer;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.security.oauth2.core.OAuth2Token;
 import org.springframework.web.reactive.function.server.ServerResponse;
 
-/** The starter's beans. Those for Micrometer, Actuator and WebFlux come with those libraries. */
+/** The starter's beans. Those for optional libraries come with those libraries. */
 @AutoConfiguration
+@Import(HealthRegistrar.class)
 public final class RingcallAutoConfiguration {
   static final String DEVICES_BEAN = "ringcallDevices";
 
@@ -60,9 +61,8 @@ public final class RingcallAutoConfiguration {
   @ConditionalOnClass({RingcallMetrics.class, MeterRegistry.class})
   static class WithMicrometer {
     @Bean
-    Observers ringcallObservers(
-        ObjectProvider<ObservationRegistry> observations, ObjectProvider<MeterRegistry> meters) {
-      return new MicrometerObservers(observations, meters);
+    Observers ringcallObservers(BeanFactory beans) {
+      return new MicrometerObservers(beans);
     }
 
     @Bean
@@ -77,12 +77,11 @@ public final class RingcallAutoConfiguration {
   }
 
   @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(HealthIndicator.class)
-  static class WithHealth {
+  @ConditionalOnClass(OAuth2Token.class)
+  static class WithOAuth2 {
     @Bean
-    @ConditionalOnEnabledHealthIndicator("ringcall")
-    HealthIndicator ringcallHealthIndicator(Devices devices) {
-      return new DevicesHealth(devices);
+    SecurityTokens ringcallSecurityTokens() {
+      return new SecurityTokens();
     }
   }
 
@@ -90,6 +89,11 @@ public final class RingcallAutoConfiguration {
   @ConditionalOnClass(ServerResponse.class)
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
   static class WithWebFlux {
+    @Bean
+    WebFluxTokens ringcallWebFluxTokens() {
+      return new WebFluxTokens();
+    }
+
     @Bean
     ProblemHandler ringcallProblemHandler(
         ServerCodecConfigurer codecs, ObjectProvider<ProblemCustomizer> customizers) {

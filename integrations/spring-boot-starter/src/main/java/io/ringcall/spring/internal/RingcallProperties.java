@@ -43,7 +43,15 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
 
   /** One of the devices. */
   record Remote(
-      String name, End end, Map<String, Duration> timeouts, @Nullable String replicasBean) {}
+      String name,
+      End end,
+      Map<String, Duration> timeouts,
+      @Nullable String replicasBean,
+      boolean relayToken) {
+    boolean isNamed(String other) {
+      return PropertyReader.relaxed(name).equals(PropertyReader.relaxed(other));
+    }
+  }
 
   static RingcallProperties read(Environment environment) {
     PropertyReader reader = new PropertyReader(environment);
@@ -54,9 +62,10 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
       String prefix = DEVICES + "." + name;
       Map<String, Duration> timeouts = readTimeouts(reader, prefix + ".timeouts");
       String replicasBean = reader.text(prefix + ".replicas");
+      boolean relayToken = reader.flag(prefix + ".relay-token", false);
       End end = readEnd(reader, prefix);
       if (end != null) {
-        devices.add(new Remote(name, end, timeouts, replicasBean));
+        devices.add(new Remote(name, end, timeouts, replicasBean, relayToken));
       }
     }
     refuseUnread(
@@ -64,7 +73,7 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
         "ringcall.server takes address, enabled, ssl.bundle");
     refuseUnread(
         reader.unreadBelow(DEVICES),
-        "ringcall.devices.<name> needs an address, and takes replicas, ssl.bundle, timeouts.<function>");
+        "ringcall.devices.<name> needs an address, and takes relay-token, replicas, ssl.bundle, timeouts.<function>");
     // Other variables and system properties, such as ringcall.jni.dir, are not the starter's.
     refuseUnread(
         reader.unreadBelow("ringcall").stream()
@@ -72,6 +81,10 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
             .toList(),
         "Properties go under ringcall.server or ringcall.devices.<name>, which take address");
     return new RingcallProperties(serverEnabled, server, List.copyOf(devices));
+  }
+
+  boolean hasDevice(String name) {
+    return devices.stream().anyMatch(device -> device.isNamed(name));
   }
 
   /** Null if it has no address. */
@@ -159,7 +172,8 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
     if (!unread.isEmpty()) {
       throw new InvalidConfigurationPropertyValueException(
           unread.get(0).name().toString(),
-          unread.get(0).property().getValue(),
+          PropertyReader.shown(
+              unread.get(0).name().toString(), unread.get(0).property().getValue()),
           "Ringcall does not know %s. %s and the options %s"
               .formatted(
                   unread.stream()

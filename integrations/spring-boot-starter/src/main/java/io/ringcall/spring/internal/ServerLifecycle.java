@@ -1,9 +1,12 @@
 package io.ringcall.spring.internal;
 
 import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Location;
 import io.ringcall.server.Server;
 import io.ringcall.server.ServerInterceptor;
+import io.ringcall.spring.ServerCustomizer;
 import io.ringcall.spring.internal.RingcallProperties.End;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,7 @@ final class ServerLifecycle
   /** Below the web server's two phases, so that it starts before HTTP and stops after. */
   private static final int PHASE = DEFAULT_PHASE - 3072;
 
+  private static final Duration MAX_BIND_TIME = Duration.ofMinutes(1);
   private static final String BOUND_ADDRESS = "local.ringcall.address";
 
   private final ConfigurableApplicationContext context;
@@ -103,9 +107,17 @@ final class ServerLifecycle
     Server.Builder builder = Server.builder(end.address()).options(wiring.optionsOf(end));
     observers.beforeBind(builder);
     wiring.inOrder(ServerInterceptor.class).forEach(builder::interceptor);
-    Mono<Server> binding = builder.bind(services.build());
+    wiring.inOrder(ServerCustomizer.class).forEach(customizer -> customizer.customize(builder));
+    Mono<Server> binding =
+        builder.bind(services.build()).timeout(MAX_BIND_TIME, Mono.error(() -> stuck(end)));
     return PropertyReader.parse(
         end.prefix() + ".address", end.address(), at -> Objects.requireNonNull(binding.block()));
+  }
+
+  private static IllegalStateException stuck(End end) {
+    return new IllegalStateException(
+        "the server was not listening at %s after %d s; an earlier line of the log may say why"
+            .formatted(Location.withoutPasswords(end.address()), MAX_BIND_TIME.toSeconds()));
   }
 
   private void announce(Server bound) {

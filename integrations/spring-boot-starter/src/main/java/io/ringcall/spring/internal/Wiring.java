@@ -6,12 +6,17 @@ import io.ringcall.Options;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.transport.Transports;
+import io.ringcall.spring.ForDevices;
 import io.ringcall.spring.internal.RingcallProperties.End;
+import io.ringcall.spring.internal.RingcallProperties.Remote;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -25,10 +30,41 @@ record Wiring(ConfigurableListableBeanFactory beans) {
     return beans.getBeanProvider(type).orderedStream().toList();
   }
 
-  /** Every {@link Codec} bean, for the type that it declares. */
+  /** Those beans that {@link ForDevices} does not keep from this device. */
+  <T> List<T> inOrderFor(Remote device, Class<T> type) {
+    List<T> wanted = new ArrayList<>(inOrder(type));
+    for (String name : BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, type)) {
+      ForDevices limit = beans.findAnnotationOnBean(name, ForDevices.class);
+      if (limit != null && Stream.of(limit.value()).noneMatch(device::isNamed)) {
+        Object unwanted = beans.getBean(name);
+        if (!wanted.removeIf(bean -> bean == unwanted)) {
+          throw new IllegalStateException(
+              "the @ForDevices bean '" + name + "' must be a singleton");
+        }
+      }
+    }
+    return wanted;
+  }
+
+  /** Only a warning, as another profile may have the device. */
+  void warnOfUnknownDevices(List<Remote> devices) {
+    for (String name : beans.getBeanNamesForAnnotation(ForDevices.class)) {
+      for (String wanted :
+          Objects.requireNonNull(beans.findAnnotationOnBean(name, ForDevices.class)).value()) {
+        if (devices.stream().noneMatch(device -> device.isNamed(wanted))) {
+          Log.warn(
+              "the bean '%s' is @ForDevices(\"%s\"), and there is no such device"
+                  .formatted(name, wanted));
+        }
+      }
+    }
+  }
+
+  /** The {@link CodecRegistry} bean, and every {@link Codec} bean for the type that it declares. */
   CodecRegistry codecs() {
     Map<Class<?>, String> namesByType = new HashMap<>();
-    CodecRegistry registry = CodecRegistry.empty();
+    CodecRegistry registry =
+        beans.getBeanProvider(CodecRegistry.class).getIfAvailable(CodecRegistry::empty);
     for (String name : BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, Codec.class)) {
       Codec<?> codec = beans.getBean(name, Codec.class);
       Class<?> type = typeOf(codec, name);
@@ -61,9 +97,26 @@ record Wiring(ConfigurableListableBeanFactory beans) {
           "%s takes the keys and trust of SSL bundle '%s', but not its ciphers or protocols"
               .formatted(end.prefix(), bundleName));
     }
-    AtomicReference<SSLContext> context = new AtomicReference<>(bundle.createSslContext());
-    bundles.addBundleUpdateHandler(bundleName, fresh -> context.set(fresh.createSslContext()));
+    AtomicReference<SSLContext> context = new AtomicReference<>(contextOf(bundle, end));
+    bundles.addBundleUpdateHandler(bundleName, fresh -> context.set(contextOf(fresh, end)));
     return options.sslContext(context::get).build();
+  }
+
+  /** Boot logs the refusal of a reloaded bundle, and the last good one stays in use. */
+  private static SSLContext contextOf(SslBundle bundle, End end) {
+    Map<String, String> options = new HashMap<>(end.options().asMap());
+    options.putAll(Transports.locate(end.address()).options());
+    boolean asksForCertificates =
+        end.prefix().equals(RingcallProperties.SERVER)
+            && !options.getOrDefault("tls-client-auth", "none").strip().equalsIgnoreCase("none");
+    // A bundle that was made from managers has no stores to look at.
+    boolean fromStores = bundle.getStores().getKeyStore() != null;
+    if (asksForCertificates && fromStores && bundle.getStores().getTrustStore() == null) {
+      throw new IllegalStateException(
+          "%s.tls-client-auth needs a trust store in SSL bundle '%s', or a certificate from any public authority would get in"
+              .formatted(end.prefix(), end.sslBundle()));
+    }
+    return bundle.createSslContext();
   }
 
   private Class<?> typeOf(Codec<?> codec, String name) {

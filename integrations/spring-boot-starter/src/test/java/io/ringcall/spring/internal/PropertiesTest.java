@@ -180,7 +180,7 @@ class PropertiesTest {
     assertThat(Arrays.stream(DeviceKeys.class.getRecordComponents()))
         .map(key -> key.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT))
         .containsExactlyInAnyOrderElementsOf(
-            optionsBut(SERVER_ONLY, "address", "replicas", "ssl", "timeouts"));
+            optionsBut(SERVER_ONLY, "address", "replicas", "relay-token", "ssl", "timeouts"));
   }
 
   private static List<String> optionsBut(List<String> otherEnds, String... startersOwn) {
