@@ -185,6 +185,18 @@ public final class Device implements AutoCloseable {
   }
 
   /**
+   * A view on the same connections, with this timeout for the function of this name. Closing it is
+   * ignored.
+   */
+  public Device withTimeout(String function, Duration timeout) {
+    Map<String, Route> routes = new HashMap<>(routesByFunction);
+    routes.put(
+        Objects.requireNonNull(function, "function"),
+        route.withTimeouts(checkedNanos(timeout), route.streamTimeoutNanos()));
+    return new Device(this, route, routes);
+  }
+
+  /**
    * A view on the same connections, in which a call that streams in either direction fails with
    * {@link Reason#TIMEOUT} unless it has ended this long after its subscription. The handler has
    * the same deadline. Closing the view is ignored.
@@ -388,7 +400,9 @@ public final class Device implements AutoCloseable {
     private List<Address> callable(List<Address> addresses) {
       if (addresses.stream().anyMatch(place -> place.port() == 0)) {
         throw new IllegalArgumentException(
-            "bad address '" + address + "': a caller needs the service's real port, 1 to 65535");
+            "bad address '"
+                + Location.withoutPasswords(address)
+                + "': a caller needs the service's real port, 1 to 65535");
       }
       return addresses;
     }

@@ -14,14 +14,15 @@ public final class CallFailures {
   public static Reason reasonOf(int status) {
     return switch (status) {
       case Status.UNKNOWN_FUNCTION -> Reason.UNKNOWN_FUNCTION;
-      case Status.BAD_ARGUMENTS, Status.BAD_ITEMS -> Reason.BAD_ARGUMENTS;
+      case Status.BAD_ARGUMENTS, Status.BAD_ITEMS, Status.LATE_BAD_ARGUMENTS ->
+          Reason.BAD_ARGUMENTS;
       case Status.HANDLER_FAILED -> Reason.HANDLER_FAILED;
       case Status.TIMEOUT, Status.EXPIRED -> Reason.TIMEOUT;
       case Status.OVERLOADED, Status.RESULT_DROPPED -> Reason.OVERLOADED;
       case Status.UNAVAILABLE, Status.CANCELLED, Status.ABORTED, Status.LOST -> Reason.UNAVAILABLE;
       case Status.ARGUMENTS_TOO_LARGE, Status.RESULT_TOO_LARGE -> Reason.TOO_LARGE;
-      case Status.UNAUTHENTICATED -> Reason.UNAUTHENTICATED;
-      case Status.DENIED -> Reason.DENIED;
+      case Status.UNAUTHENTICATED, Status.LATE_UNAUTHENTICATED -> Reason.UNAUTHENTICATED;
+      case Status.DENIED, Status.LATE_DENIED -> Reason.DENIED;
       default -> status > 0 ? Reason.HANDLER_FAILED : Reason.PROTOCOL;
     };
   }

@@ -35,7 +35,7 @@ public final class HandlerContext {
   public static void runBlocking(ContextView context, Runnable handler) {
     BLOCKING.set(context);
     try {
-      handler.run();
+      HandlerScope.in(context).run(handler);
     } finally {
       BLOCKING.remove();
     }

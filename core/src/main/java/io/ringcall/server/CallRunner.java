@@ -13,6 +13,7 @@ import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.service.HandlerTable;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.Objects;
@@ -196,7 +197,9 @@ final class CallRunner {
       return;
     }
     Refusal refusal = refusalFor("the handler of " + handler.name() + " for " + caller, error);
-    responder.answer(refusal.status, refusal.text);
+    boolean unknownThere =
+        Status.isLateRefusal(refusal.status) && !responder.has(Feature.LATE_REFUSALS);
+    responder.answer(unknownThere ? Status.HANDLER_FAILED : refusal.status, refusal.text);
   }
 
   void add(ServedCall call) {

@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.DeviceFunction.Kind;
+import io.ringcall.internal.HandlerScope;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.payload.SlotReader;
@@ -85,7 +86,11 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
       Flux<R> next = Flux.defer(() -> intercept(interceptors, index + 1, request));
       return interceptors.get(index).intercept(incoming(), next);
     }
-    Flux<R> results = Flux.defer(() -> Flux.<R>from(invoke(request, new SlotReader())));
+    Flux<R> results =
+        Flux.deferContextual(
+            context ->
+                HandlerScope.in(context)
+                    .call(() -> Flux.<R>from(invoke(request, new SlotReader()))));
     return runner.loop.inLoop() ? results : results.subscribeOn(runner.loop.scheduler(), false);
   }
 

@@ -69,10 +69,15 @@ final class NativeResponder extends Responder {
     }
   }
 
+  @Override
+  boolean has(Feature feature) {
+    return end.terms().has(feature);
+  }
+
   /** Throws a {@link Refusal} if the metadata would have to wait, and there is no memory. */
   @Override
   void sendMetadata(int which, byte[] metadata) {
-    if (end.terms().has(Feature.REPLY_METADATA)) {
+    if (has(Feature.REPLY_METADATA)) {
       if (!hasRoomFor(metadata.length)) {
         throw new Refusal(Status.RESULT_DROPPED, end.account.describeLimit());
       }

@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.Refusal;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,11 @@ abstract class Responder {
 
   /** Answers with a status and no result. */
   abstract void answer(int status, String text);
+
+  /** Whether the caller knows this extension of the native dialect. */
+  boolean has(Feature feature) {
+    return false;
+  }
 
   /** Sends metadata ahead of the answer, if the connection can carry it. */
   void sendMetadata(int which, byte[] metadata) {}

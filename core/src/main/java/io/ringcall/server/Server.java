@@ -138,7 +138,9 @@ public final class Server implements AutoCloseable {
             Location location = Transports.locate(address);
             if (location.addresses().size() > 1) {
               throw new IllegalArgumentException(
-                  "bad address '" + address + "': a server listens at one address; bind each");
+                  "bad address '"
+                      + Location.withoutPasswords(address)
+                      + "': a server listens at one address; bind each");
             }
             Settings settings = Settings.forServer(location, given);
             Address at = location.addresses().get(0);

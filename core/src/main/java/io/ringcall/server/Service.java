@@ -65,11 +65,25 @@ public final class Service {
 
     /** Serves the methods of an interface, which return {@code Mono} or {@code Flux}. */
     public <T> Builder add(Class<T> type, T implementation) {
-      Object target = type.cast(Objects.requireNonNull(implementation, "implementation"));
+      return add(
+          type,
+          implementation,
+          Objects.requireNonNull(implementation, "implementation").getClass());
+    }
+
+    /**
+     * Serves the methods of an interface through a proxy or a decorator, which hides the {@code
+     * Blocking} annotations of the class behind it.
+     *
+     * @param annotated the class whose annotations count
+     */
+    public <T> Builder add(Class<T> type, T proxy, Class<?> annotated) {
+      Object target = type.cast(Objects.requireNonNull(proxy, "proxy"));
+      Objects.requireNonNull(annotated, "annotated");
       parts.add(
           registry ->
               RemoteInterface.methods(type, registry).stream()
-                  .<Handler<?, ?>>map(method -> handlerOf(method, target))
+                  .<Handler<?, ?>>map(method -> handlerOf(method, target, annotated))
                   .toList());
       return this;
     }
@@ -191,8 +205,8 @@ public final class Service {
               function, mode, (argument, items) -> handler.apply(argument, (Flux<I>) items), null));
     }
 
-    private static Handler<?, ?> handlerOf(RemoteMethod method, Object target) {
-      Mode mode = method.isBlocking(target.getClass()) ? Mode.BLOCKING : Mode.REACTIVE;
+    private static Handler<?, ?> handlerOf(RemoteMethod method, Object target, Class<?> annotated) {
+      Mode mode = method.isBlocking(annotated) ? Mode.BLOCKING : Mode.REACTIVE;
       return new Handler<>(
           method.function(),
           mode,

@@ -6,6 +6,7 @@ import java.util.Arrays;
 public enum Feature {
   STREAMED_ARGUMENTS(0, "streamed arguments"),
   STREAM_DEADLINES(1, "deadlines on streams"),
+  LATE_REFUSALS(7, "refusals after the handler has started"),
   REPLY_METADATA(8, "metadata in replies");
 
   /** The bits of every feature that this version has. */

@@ -43,7 +43,27 @@ public final class Status {
   /** The caller's source of items failed, or the service could not read one. The handler ran. */
   public static final int BAD_ITEMS = -18;
 
+  // The handler had started when the call was refused. Each needs Feature.LATE_REFUSALS.
+  public static final int LATE_UNAUTHENTICATED = -25;
+  public static final int LATE_DENIED = -26;
+  public static final int LATE_BAD_ARGUMENTS = -27;
+
   private Status() {}
+
+  /** The status with the same reason for a call whose handler may have started. */
+  public static int late(int status) {
+    return switch (status) {
+      case UNAUTHENTICATED -> LATE_UNAUTHENTICATED;
+      case DENIED -> LATE_DENIED;
+      case BAD_ARGUMENTS -> LATE_BAD_ARGUMENTS;
+      case OVERLOADED -> RESULT_DROPPED;
+      default -> status;
+    };
+  }
+
+  public static boolean isLateRefusal(int status) {
+    return status == LATE_UNAUTHENTICATED || status == LATE_DENIED || status == LATE_BAD_ARGUMENTS;
+  }
 
   public static boolean mayHaveRun(int status) {
     return switch (status) {
@@ -73,8 +93,10 @@ public final class Status {
       case UNAVAILABLE -> "the service is closing";
       case ARGUMENTS_TOO_LARGE -> "the arguments exceed the service's slot-size";
       case RESULT_TOO_LARGE -> "the result exceeds the service's slot-size";
-      case UNAUTHENTICATED -> "the service did not accept the caller's identity";
-      case DENIED -> "the service denied the call";
+      case UNAUTHENTICATED, LATE_UNAUTHENTICATED ->
+          "the service did not accept the caller's identity";
+      case LATE_BAD_ARGUMENTS -> "the handler refused the arguments";
+      case DENIED, LATE_DENIED -> "the service denied the call";
       case PROTOCOL -> "the service could not read the frame";
       case CANCELLED -> "the call was cancelled";
       case RESULT_DROPPED -> "the service had no memory for the result";

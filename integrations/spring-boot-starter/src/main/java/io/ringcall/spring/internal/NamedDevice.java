@@ -6,17 +6,11 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.payload.RemoteInterface;
 import io.ringcall.internal.payload.RemoteMethod;
 import io.ringcall.spring.internal.RingcallProperties.Remote;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** One of {@code ringcall.devices.*}, and what is injected for it. Thread-safe. */
 final class NamedDevice {
@@ -45,16 +39,16 @@ final class NamedDevice {
       injectedWhole = true;
       return device;
     }
-    Map<Method, Object> retimed = new HashMap<>();
+    Device retimed = device;
     for (RemoteMethod remote : RemoteInterface.methods(type, codecs)) {
-      relaxedFunctions.add(PropertyReader.relaxed(remote.function().name()));
-      Duration timeout = timeoutSpeltOtherwise(remote.function().name());
+      String function = remote.function().name();
+      relaxedFunctions.add(PropertyReader.relaxed(function));
+      Duration timeout = timeoutSpeltOtherwise(function);
       if (timeout != null) {
-        Object view = device.withTimeout(timeout).proxy(type);
-        remote.declarations().forEach(method -> retimed.put(method, view));
+        retimed = retimed.withTimeout(function, timeout);
       }
     }
-    return retimed.isEmpty() ? device.proxy(type) : routed(type, retimed);
+    return retimed.proxy(type);
   }
 
   /** Only a warning, as a lazy bean may yet bring the function. */
@@ -82,21 +76,5 @@ final class NamedDevice {
         .map(Map.Entry::getValue)
         .findFirst()
         .orElse(null);
-  }
-
-  private Object routed(Class<?> type, Map<Method, Object> retimed) {
-    Object usual = device.proxy(type);
-    InvocationHandler router =
-        (proxy, method, arguments) -> {
-          if (method.isDefault()) {
-            return InvocationHandler.invokeDefault(proxy, method, arguments);
-          }
-          if (ReflectionUtils.isEqualsMethod(method)) {
-            return proxy == arguments[0];
-          }
-          Object target = retimed.getOrDefault(method, usual);
-          return AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
-        };
-    return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, router);
   }
 }

@@ -1,9 +1,5 @@
 package io.ringcall.spring.internal;
 
-import io.ringcall.CodecRegistry;
-import io.ringcall.internal.HandlerContext;
-import io.ringcall.internal.payload.RemoteInterface;
-import io.ringcall.internal.payload.RemoteMethod;
 import io.ringcall.server.Service;
 import io.ringcall.spring.RingcallService;
 import io.ringcall.spring.ServiceCustomizer;
@@ -15,7 +11,6 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ClassUtils;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -28,16 +23,11 @@ record ServiceBeans(Wiring wiring) {
   }
 
   Service build() {
-    CodecRegistry codecs = wiring.codecs();
-    Service.Builder service = Service.builder().codecs(codecs);
+    Service.Builder service = Service.builder().codecs(wiring.codecs());
     for (String name : annotated()) {
       Object bean = wiring.beans().getBean(name);
       for (Class<?> type : interfacesOf(name, bean)) {
-        if (AopUtils.isJdkDynamicProxy(bean)) {
-          RemoteInterface.methods(type, codecs).forEach(method -> addHidden(service, method, bean));
-        } else {
-          add(service, type, bean);
-        }
+        add(service, type, bean);
       }
     }
     wiring.inOrder(ServiceCustomizer.class).forEach(customizer -> customizer.customize(service));
@@ -88,22 +78,6 @@ record ServiceBeans(Wiring wiring) {
   }
 
   private static <T> void add(Service.Builder service, Class<T> type, Object bean) {
-    service.add(type, type.cast(bean));
-  }
-
-  /** A JDK proxy hides its target's {@code @Blocking}, which would then run on the loop. */
-  private static void addHidden(Service.Builder service, RemoteMethod method, Object proxy) {
-    if (method.isBlocking(AopProxyUtils.ultimateTargetClass(proxy))) {
-      service.handleBlocking(
-          method.function(),
-          arguments ->
-              Mono.from(method.invoke(proxy, arguments))
-                  .contextWrite(HandlerContext.ofThread())
-                  .block());
-    } else if (method.streaming()) {
-      service.handleStream(method.function(), arguments -> method.invoke(proxy, arguments));
-    } else {
-      service.handle(method.function(), arguments -> Mono.from(method.invoke(proxy, arguments)));
-    }
+    service.add(type, type.cast(bean), AopProxyUtils.ultimateTargetClass(bean));
   }
 }
