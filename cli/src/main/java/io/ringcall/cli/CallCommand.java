@@ -4,13 +4,18 @@ import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.client.Device;
 import io.ringcall.client.RemoteFunction;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.config.Values;
 import io.ringcall.internal.payload.Shape.Leaf;
 import io.ringcall.internal.payload.Signature;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +29,14 @@ import reactor.core.publisher.Signal;
     name = "call",
     header = "Calls a function, and prints its result.",
     description = {
-      "Types come from the service's table; on the plain dialect, from the built-in functions or --signature. A stream prints a line for each item.",
+      "Types come from the service's table; on the plain dialect, from the built-in functions or --signature. A stream prints a line for each item, and a streamed argument takes one from each line of standard input.",
       "Write an array, list or record as [1, \"two\"], a map as {\"a\": 1}, an empty optional as null, and raw bytes as text or 0x01ff. Put -- before an argument that looks like an option."
     },
     footer = {
       "%nExample:",
       "  ringcall call tcp://127.0.0.1:7000 addThem 19 -23",
       "  ringcall call 'shm://orders?timeout=1s' echo --hex 01ff --repeat 3",
+      "  seq 100 | ringcall call shm://orders total --stream-timeout 10s",
       "  ringcall call udp://127.0.0.1:7000 mean [1,2] --signature '(f64[]) -> f64'"
     })
 final class CallCommand extends Subcommand {
@@ -61,6 +67,12 @@ final class CallCommand extends Subcommand {
       description = "Makes N calls in turn, and prints each result.")
   long repeat = 1;
 
+  @Option(
+      names = "--stream-timeout",
+      paramLabel = "TIME",
+      description = "The deadline of a call that streams, such as 10s. By default it has none.")
+  @Nullable String streamTimeout;
+
   @Override
   public void run() {
     require(repeat >= 1, "--repeat cannot be " + repeat + ": it takes 1 or more");
@@ -70,14 +82,17 @@ final class CallCommand extends Subcommand {
     DeviceFunction<byte[], byte[]> raw = BuiltIns.raw(name);
     byte[] payload = hex == null ? null : TextArguments.hex(hex);
     Signature given = signature == null ? null : Signature.parse(signature);
+    Duration deadline = streamTimeout == null ? null : parseStreamTimeout(streamTimeout);
     try (Remote remote = new Remote(address)) {
+      Device device = deadline == null ? remote.device : remote.device.withStreamTimeout(deadline);
       Flux<String> lines;
       if (payload != null) {
-        boolean streaming = !remote.isPlain && listed(remote).streaming();
-        lines = results(remote, raw, payload, streaming).map(HexFormat.of()::formatHex);
+        Signature types = remote.isPlain ? RAW : listed(remote);
+        lines =
+            results(device, raw, payload, types, TextArguments::hex).map(HexFormat.of()::formatHex);
       } else {
         lines =
-            typedResults(remote, remote.isPlain ? assumed(given) : checked(given, listed(remote)));
+            typedResults(device, remote.isPlain ? assumed(given) : checked(given, listed(remote)));
       }
       for (long i = 0; i < repeat; i++) {
         print(lines);
@@ -85,13 +100,34 @@ final class CallCommand extends Subcommand {
     }
   }
 
-  private Flux<String> typedResults(Remote remote, Signature types) {
+  private static Duration parseStreamTimeout(String text) {
+    try {
+      return Values.duration(text, Duration.ofMillis(1));
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "--stream-timeout cannot be " + text + ": it takes " + e.getMessage(), e);
+    }
+  }
+
+  private Flux<String> typedResults(Device device, Signature types) {
     TextArguments parsed = new TextArguments(name, types, arguments);
-    Codec<String> codec =
+    Codec<TextArguments> written =
         new Codec<>() {
           @Override
-          public void encode(String unused, PayloadWriter writer) {
-            parsed.writeTo(writer);
+          public void encode(TextArguments values, PayloadWriter writer) {
+            values.writeTo(writer);
+          }
+
+          @Override
+          public TextArguments decode(PayloadReader reader) {
+            throw new UnsupportedOperationException("a caller does not read arguments");
+          }
+        };
+    Codec<String> printed =
+        new Codec<>() {
+          @Override
+          public void encode(String result, PayloadWriter writer) {
+            throw new UnsupportedOperationException("a caller does not write results");
           }
 
           @Override
@@ -99,16 +135,40 @@ final class CallCommand extends Subcommand {
             return TextResult.read(types.result(), parsed.resultLength(), reader);
           }
         };
-    Flux<String> lines =
-        results(remote, DeviceFunction.of(name, codec, codec), "", types.streaming());
+    DeviceFunction<TextArguments, String> function = DeviceFunction.of(name, written, printed);
+    Flux<String> lines = results(device, function, parsed, types, line -> parseItem(types, line));
     return types.result() == Leaf.VOID ? lines.thenMany(Flux.empty()) : lines;
   }
 
-  private static <T> Flux<T> results(
-      Remote remote, DeviceFunction<T, T> function, T argument, boolean streaming) {
-    return streaming
-        ? remote.device.stream(function, argument)
-        : remote.device.call(function, argument).flux();
+  /** An item is laid out as the only argument of a call would be. */
+  private TextArguments parseItem(Signature types, String line) {
+    Signature item =
+        new Signature(List.of(Objects.requireNonNull(types.items())), Leaf.VOID, false);
+    try {
+      return new TextArguments(name, item, List.of(line));
+    } catch (IllegalArgumentException e) {
+      throw e.getCause() instanceof IllegalArgumentException ofValue ? ofValue : e;
+    }
+  }
+
+  /** The codec of the arguments also writes the items, if {@code types} has any. */
+  private <A, R> Flux<R> results(
+      Device device,
+      DeviceFunction<A, R> function,
+      A argument,
+      Signature types,
+      Function<String, A> itemParser) {
+    if (types.items() == null) {
+      return types.streaming()
+          ? device.stream(function, argument)
+          : device.call(function, argument).flux();
+    }
+    DeviceFunction.WithItems<A, A, R> withItems = function.withItems(function.arguments());
+    Flux<A> input = InputLines.of(terminal().in(), itemParser);
+    Flux<A> items = repeat == 1 ? input : input.cache();
+    return types.streaming()
+        ? device.stream(withItems, argument, items)
+        : device.call(withItems, argument, items).flux();
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.function.Consumer;
 import java.util.logging.Level;
@@ -18,12 +19,17 @@ import reactor.core.publisher.Mono;
  * @param showLog sends the library's log, from a level up, to {@code err}
  */
 record Terminal(
-    PrintWriter out, PrintWriter err, Mono<Void> stopRequests, Consumer<Level> showLog) {
+    InputStream in,
+    PrintWriter out,
+    PrintWriter err,
+    Mono<Void> stopRequests,
+    Consumer<Level> showLog) {
   private static final Pattern LINE_BREAKS = Pattern.compile("\\s*[\\p{Cc}\\u2028\\u2029]+\\s*");
 
   static Terminal ofProcess() {
     PrintWriter err = writer(FileDescriptor.err);
     return new Terminal(
+        System.in,
         writer(FileDescriptor.out),
         err,
         Signals.stopRequests(),

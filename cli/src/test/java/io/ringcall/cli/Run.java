@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.management.ManagementFactory;
@@ -34,11 +35,19 @@ final class Run implements AutoCloseable {
   private Runnable kill = () -> {};
 
   static Run ringcall(String... args) {
+    return reading(InputStream.nullInputStream(), args);
+  }
+
+  static Run reading(InputStream in, String... args) {
     Run run = new Run();
     Sinks.Empty<Void> stopRequests = Sinks.empty();
     Terminal terminal =
         new Terminal(
-            new PrintWriter(run.out), new PrintWriter(run.err), stopRequests.asMono(), level -> {});
+            in,
+            new PrintWriter(run.out),
+            new PrintWriter(run.err),
+            stopRequests.asMono(),
+            level -> {});
     run.stop = stopRequests::tryEmitEmpty;
     run.status = inThread(() -> new Ringcall(terminal).run(args));
     return run;
