@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
 
 /**
@@ -30,9 +31,11 @@ public final class ScriptedCall {
   private final FluxSink<Object> results;
   private final Runnable dropConnections;
   private final AtomicReference<State> state = new AtomicReference<>(State.HELD);
+  private final @Nullable ScriptedItems items;
 
   ScriptedCall(
       List<Object> arguments,
+      @Nullable Flux<Object> items,
       Class<?> resultType,
       FluxSink<Object> results,
       Runnable dropConnections) {
@@ -42,6 +45,7 @@ public final class ScriptedCall {
     this.results = results;
     this.dropConnections = dropConnections;
     results.onCancel(() -> state.compareAndSet(State.HELD, State.CANCELLED));
+    this.items = items == null ? null : new ScriptedItems(items, this::onItemsFailed);
   }
 
   /** The function's name. */
@@ -54,14 +58,44 @@ public final class ScriptedCall {
     return arguments;
   }
 
+  /**
+   * The streamed argument, which {@link #arguments} leaves out.
+   *
+   * @throws IllegalStateException if the function has none
+   */
+  public ScriptedItems items() {
+    if (items == null) {
+      throw new IllegalStateException(this + " streams no argument");
+    }
+    return items;
+  }
+
   /** What the caller's interceptors put. */
   public Map<String, String> metadata() {
     return incoming.metadata();
   }
 
-  /** Whether the caller cancelled, timed out or went away before the test ended the call. */
+  /**
+   * Whether the caller cancelled, timed out or went away, or its source of items failed, before the
+   * test ended the call.
+   */
   public boolean isCancelled() {
     return state.get() == State.CANCELLED;
+  }
+
+  /** As {@link IncomingCall#putReplyHeader}. */
+  public ScriptedCall putReplyHeader(String key, String value) {
+    return ifHeld(() -> incoming.putReplyHeader(key, value));
+  }
+
+  /** As {@link IncomingCall#sendReplyHeaders}. */
+  public ScriptedCall sendReplyHeaders() {
+    return ifHeld(incoming::sendReplyHeaders);
+  }
+
+  /** As {@link IncomingCall#putReplyTrailer}. */
+  public ScriptedCall putReplyTrailer(String key, String value) {
+    return ifHeld(() -> incoming.putReplyTrailer(key, value));
   }
 
   /**
@@ -86,10 +120,7 @@ public final class ScriptedCall {
       throw new IllegalStateException(this + " is no stream; use answer");
     }
     checkType(item);
-    if (checkNotEnded(state.get())) {
-      results.next(item);
-    }
-    return this;
+    return ifHeld(() -> results.next(item));
   }
 
   /** Ends a stream, answers a {@code Mono<Void>}, or makes any other {@code Mono} empty. */
@@ -136,6 +167,20 @@ public final class ScriptedCall {
     if (end()) {
       results.error(failure);
     }
+  }
+
+  // The caller has given the call up, so it ends as a handler's would that passes the error on.
+  private void onItemsFailed(Throwable error) {
+    if (state.compareAndSet(State.HELD, State.CANCELLED)) {
+      results.error(error);
+    }
+  }
+
+  private ScriptedCall ifHeld(Runnable step) {
+    if (checkNotEnded(state.get())) {
+      step.run();
+    }
+    return this;
   }
 
   private boolean end() {

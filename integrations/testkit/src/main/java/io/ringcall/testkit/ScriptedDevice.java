@@ -1,10 +1,12 @@
 package io.ringcall.testkit;
 
+import io.ringcall.Codec;
 import io.ringcall.CodecRegistry;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
+import io.ringcall.client.DeviceInterceptor;
 import io.ringcall.internal.payload.RemoteInterface;
 import io.ringcall.internal.payload.RemoteMethod;
 import io.ringcall.server.Server;
@@ -17,8 +19,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
@@ -60,7 +62,9 @@ public final class ScriptedDevice implements AutoCloseable {
     try {
       // Each step is complete when it returns, as this thread turns the loop.
       server = Server.builder(address()).options(builder.options).bind(service).toFuture().join();
-      device = Device.builder(address()).options(builder.options).codecs(builder.codecs).build();
+      Device.Builder caller = Device.builder(address());
+      builder.interceptors.forEach(caller::interceptor);
+      device = caller.options(builder.options).codecs(builder.codecs).build();
     } catch (RuntimeException e) {
       ScriptedTransport.close(listener);
       throw e.getCause() instanceof IllegalArgumentException badOption ? badOption : e;
@@ -78,6 +82,11 @@ public final class ScriptedDevice implements AutoCloseable {
 
   /** Scripts one function. */
   public static ScriptedDevice of(DeviceFunction<?, ?> function) {
+    return builder().add(function).build();
+  }
+
+  /** Scripts one function that streams an argument, and has one result. */
+  public static ScriptedDevice of(DeviceFunction.WithItems<?, ?, ?> function) {
     return builder().add(function).build();
   }
 
@@ -162,23 +171,29 @@ public final class ScriptedDevice implements AutoCloseable {
   }
 
   private void serve(Service.Builder service, Scripted scripted) {
-    Function<@Nullable Object, Flux<Object>> hold =
-        argument ->
+    BiFunction<@Nullable Object, @Nullable Flux<Object>, Flux<Object>> hold =
+        (argument, items) ->
             Flux.create(
                 results -> {
                   ScriptedCall call =
                       new ScriptedCall(
                           scripted.arguments(argument),
+                          items,
                           scripted.resultType(),
                           results,
                           listener::dropConnections);
                   log.add(call);
                   runScript(call);
                 });
-    if (scripted.stream()) {
-      service.handleStream(scripted.erased(), hold);
+    DeviceFunction.WithItems<@Nullable Object, Object, Object> withItems = scripted.withItems();
+    if (withItems != null && scripted.stream()) {
+      service.handleStream(withItems, hold);
+    } else if (withItems != null) {
+      service.handle(withItems, hold.andThen(Flux::singleOrEmpty));
+    } else if (scripted.stream()) {
+      service.handleStream(scripted.erased(), argument -> hold.apply(argument, null));
     } else {
-      service.handle(scripted.erased(), hold.andThen(Flux::singleOrEmpty));
+      service.handle(scripted.erased(), argument -> hold.apply(argument, null).singleOrEmpty());
     }
   }
 
@@ -214,6 +229,12 @@ public final class ScriptedDevice implements AutoCloseable {
       return (DeviceFunction<@Nullable Object, Object>) function;
     }
 
+    /** Null unless it streams an argument. */
+    @SuppressWarnings("unchecked") // Items are only shown.
+    DeviceFunction.@Nullable WithItems<@Nullable Object, Object, Object> withItems() {
+      return function.items().map(items -> erased().withItems((Codec<Object>) items)).orElse(null);
+    }
+
     List<Object> arguments(@Nullable Object decoded) {
       if (decoded == null) {
         return List.of();
@@ -226,6 +247,7 @@ public final class ScriptedDevice implements AutoCloseable {
   public static final class Builder {
     private final List<Class<?>> interfaces = new ArrayList<>();
     private final List<Scripted> functions = new ArrayList<>();
+    private final List<DeviceInterceptor> interceptors = new ArrayList<>();
     private Options options = Options.defaults();
     private CodecRegistry codecs = CodecRegistry.empty();
 
@@ -245,6 +267,22 @@ public final class ScriptedDevice implements AutoCloseable {
     /** Scripts a function for {@link Device#stream}. */
     public Builder addStream(DeviceFunction<?, ?> function) {
       return add(function, true);
+    }
+
+    /** Scripts a function that streams an argument, for {@link Device#call}. */
+    public Builder add(DeviceFunction.WithItems<?, ?, ?> function) {
+      return add(function.function());
+    }
+
+    /** Scripts a two-way stream. */
+    public Builder addStream(DeviceFunction.WithItems<?, ?, ?> function) {
+      return addStream(function.function());
+    }
+
+    /** Adds an interceptor to the device, inside those added before it. */
+    public Builder interceptor(DeviceInterceptor interceptor) {
+      interceptors.add(Objects.requireNonNull(interceptor, "interceptor"));
+      return this;
     }
 
     /** Options for both ends. The clock, {@code loop} and {@code liveness} are the kit's own. */
@@ -270,7 +308,8 @@ public final class ScriptedDevice implements AutoCloseable {
 
     private Builder add(DeviceFunction<?, ?> function, boolean stream) {
       Objects.requireNonNull(function, "function");
-      functions.add(new Scripted(function, stream, false, Object.class));
+      functions.add(
+          new Scripted(function, stream || function.kind().streamsResults(), false, Object.class));
       return this;
     }
 

@@ -30,11 +30,14 @@ class RingcallExtensionTest {
   private static final DeviceFunction<Integer, Integer> TWICE = function("twice");
   private static final DeviceFunction<Integer, Integer> HANG = function("hang");
   private static final DeviceFunction<Integer, Integer> FEED = function("feed");
+  private static final DeviceFunction.WithItems<Integer, Integer, Integer> SUM =
+      function("sum").withItems(Codec.of(Integer.class));
   private static final Service SERVICE =
       Service.builder()
           .handleNow(TWICE, n -> 2 * n)
           .handle(HANG, n -> Mono.never())
           .handleStream(FEED, n -> Flux.never())
+          .handle(SUM, (first, rest) -> rest.reduce(first, Integer::sum))
           .build();
   private static final List<Device> MADE = new CopyOnWriteArrayList<>();
 
@@ -59,6 +62,7 @@ class RingcallExtensionTest {
 
     assertThat(failures.get("slot()")).hasMessageContaining("1 of 1 slots leased, 1 calls waiting");
     assertThat(failures.get("stream()")).hasMessageContaining("1 streams open");
+    assertThat(failures.get("streamedArgument()")).hasMessageContaining("1 streams open");
     assertThat(failures.get("heldCall()")).hasMessageContaining("holds [hang[7]]");
     assertThat(failures.get("badScript()")).hasMessageContaining("the script threw on hang[7]");
     assertThat(failures.get("failure()")).hasMessage("its own").hasNoSuppressedExceptions();
@@ -107,6 +111,7 @@ class RingcallExtensionTest {
     void calls() {
       assertThat(SHARED.call(TWICE, 21).block()).isEqualTo(42);
       assertThat(own.call(TWICE, 21).block()).isEqualTo(42);
+      assertThat(own.call(SUM, 1, Flux.just(2, 3)).block()).isEqualTo(6);
       assertThat(MADE)
           .filteredOn(device -> device.stats().connected())
           .containsExactly(SHARED, own);
@@ -116,6 +121,7 @@ class RingcallExtensionTest {
     void cancels() {
       own.call(HANG, 0).subscribe().dispose();
       own.stream(FEED, 0).subscribe().dispose();
+      own.call(SUM, 0, Flux.never()).subscribe().dispose();
     }
   }
 
@@ -135,6 +141,11 @@ class RingcallExtensionTest {
     @Test
     void stream() {
       leak(ringcall.serve(SERVICE).stream(FEED, 0));
+    }
+
+    @Test
+    void streamedArgument() {
+      leak(ringcall.serve(SERVICE).call(SUM, 0, Flux.never()).flux());
     }
 
     @Test
