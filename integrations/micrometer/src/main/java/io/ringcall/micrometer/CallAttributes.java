@@ -1,6 +1,7 @@
 package io.ringcall.micrometer;
 
 import io.micrometer.common.KeyValues;
+import io.ringcall.DeviceFunction.Kind;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -16,8 +17,9 @@ final class CallAttributes {
 
   private CallAttributes() {}
 
-  static KeyValues tags(String function, Optional<String> outcome) {
-    KeyValues tags = KeyValues.of("function", function);
+  static KeyValues tags(String function, Kind kind, Optional<String> outcome) {
+    KeyValues tags =
+        KeyValues.of("function", function, "kind", kind.name().toLowerCase(Locale.ROOT));
     return outcome.map(ended -> tags.and("outcome", ended)).orElse(tags);
   }
 

@@ -29,7 +29,7 @@ public class DeviceCallConvention implements ObservationConvention<DeviceCallCon
 
   @Override
   public KeyValues getLowCardinalityKeyValues(DeviceCallContext context) {
-    return CallAttributes.tags(context.call().function(), context.outcome())
+    return CallAttributes.tags(context.call().function(), context.call().kind(), context.outcome())
         .and("device", context.device());
   }
 

@@ -29,7 +29,7 @@ public class ServerCallConvention implements ObservationConvention<ServerCallCon
 
   @Override
   public KeyValues getLowCardinalityKeyValues(ServerCallContext context) {
-    return CallAttributes.tags(context.call().function(), context.outcome());
+    return CallAttributes.tags(context.call().function(), context.call().kind(), context.outcome());
   }
 
   @Override

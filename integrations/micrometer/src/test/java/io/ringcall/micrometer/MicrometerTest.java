@@ -22,6 +22,7 @@ import io.ringcall.server.Service;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -41,6 +42,10 @@ class MicrometerTest {
   private static final DeviceFunction<Integer, Integer> CRASH = function("crash");
   private static final DeviceFunction<Integer, Integer> COUNT = function("count");
   private static final DeviceFunction<Integer, Integer> RELAY = function("relay");
+  private static final DeviceFunction.WithItems<Integer, Integer, Integer> SUM =
+      function("sum").withItems(Codec.of(Integer.class));
+  private static final DeviceFunction.WithItems<Integer, Integer, Integer> MIRROR =
+      function("mirror").withItems(Codec.of(Integer.class));
 
   private final String address = "local://" + UUID.randomUUID();
   private final MeterRegistry meters = new SimpleMeterRegistry();
@@ -92,6 +97,57 @@ class MicrometerTest {
       assertTimed(end, "echo", "bad_arguments", 1);
       assertTimed(end, "hold", "cancelled", 1);
     }
+  }
+
+  @Test
+  void tagsEachShapeOfCallWithItsKind() {
+    device.call(ECHO, 1).block();
+    device.stream(COUNT, 5).blockLast();
+    device.call(SUM, 0, Flux.range(0, 5)).block();
+    device.stream(MIRROR, 0, Flux.range(0, 5)).blockLast();
+
+    for (String end : List.of("client", "server")) {
+      Map.of(
+              "echo", "unary",
+              "count", "streamed_results",
+              "sum", "streamed_arguments",
+              "mirror", "two_way")
+          .forEach(
+              (function, kind) -> {
+                assertTimed(end, function, "success", 1);
+                var timer = meters.get("ringcall." + end + ".calls").tag("function", function);
+                assertThat(timer.timer().getId().getTag("kind")).isEqualTo(kind);
+              });
+    }
+  }
+
+  @Test
+  void timesAStreamedArgumentThatBreaksOff() {
+    StepVerifier.create(device.call(SUM, 0, Flux.error(new IllegalStateException("on purpose"))))
+        .verifyError();
+    StepVerifier.create(device.stream(MIRROR, 0, Flux.<Integer>never().startWith(1)))
+        .expectNext(1)
+        .thenCancel()
+        .verify();
+
+    assertTimed("client", "sum", "error", 1);
+    assertTimed("server", "sum", "bad_arguments", 1);
+    assertTimed("client", "mirror", "cancelled", 1);
+    assertTimed("server", "mirror", "cancelled", 1);
+  }
+
+  @Test
+  void theSourceOfItemsSeesItsCallsObservation() {
+    Mono<Integer> source =
+        Mono.deferContextual(
+            context ->
+                Mono.just(
+                    context.<Observation>get(ObservationThreadLocalAccessor.KEY).getContext()
+                            instanceof DeviceCallContext
+                        ? 1
+                        : 0));
+
+    assertThat(device.call(SUM, 0, source).block()).isEqualTo(1);
   }
 
   @Test
@@ -171,7 +227,7 @@ class MicrometerTest {
         .contains(KeyValue.of("server.address", address));
     assertThat(meters.get("ringcall.client.calls").timer().getId().getTags())
         .extracting(Tag::getKey)
-        .containsExactly("device", "error", "function", "outcome");
+        .containsExactly("device", "error", "function", "kind", "outcome");
     assertThat(meters.get("ringcall.server.calls").timer().getId().getTags())
         .extracting(Tag::getKey)
         .containsExactly("error", "function", "outcome");
@@ -241,6 +297,8 @@ class MicrometerTest {
                 .handle(DENY, n -> Mono.error(DeviceCallException.denied("no")))
                 .handle(CRASH, n -> Mono.error(new IllegalStateException("on purpose")))
                 .handleStream(COUNT, n -> Flux.range(0, n))
+                .handle(SUM, (first, rest) -> rest.reduce(first, Integer::sum))
+                .handleStream(MIRROR, (n, items) -> items)
                 .handleBlocking(RELAY, n -> device.call(ECHO, n).block())
                 .build())
         .block();
