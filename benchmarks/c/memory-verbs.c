@@ -249,6 +249,12 @@ int ibv_query_port(struct ibv_context *context, uint8_t port, struct _compat_ibv
   return port == 1 ? 0 : EINVAL;
 }
 
+int ibv_query_pkey(struct ibv_context *context, uint8_t port, int index, __be16 *key) {
+  (void)context, (void)port, (void)index, (void)key;
+  errno = EOPNOTSUPP;
+  return -1;
+}
+
 ssize_t _ibv_query_gid_table(struct ibv_context *context, struct ibv_gid_entry *entries, size_t room, uint32_t flags, size_t size) {
   (void)context;
   if (!room || flags || size != sizeof *entries) return -EINVAL;

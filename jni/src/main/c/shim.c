@@ -1,16 +1,12 @@
-/* The native half of NativeShim. Shim.java documents each function; all policy is in Java.
- *
- * A failure is a negated error number. Nothing here calls back into Java, and nothing checks a
- * handle: the Java classes that hold them make sure that each is live and used by one thread. */
-#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <endian.h>
-#include <errno.h>
-#include <fcntl.h>
+/* The native half of NativeShim. Shim.java documents each function. */
+#include "shim.h"
+
+#include <ifaddrs.h>
 #include <infiniband/verbs.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+#include <net/if.h>
+#include <netinet/in.h>
+#include <netpacket/packet.h>
+#include <stddef.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -18,15 +14,11 @@
 #include "io_ringcall_jni_internal_NativeShim.h"
 
 #define LAYOUT(name) io_ringcall_jni_internal_ShimLayout_##name
-#define SHIM(type, name, ...)                                         \
-  JNIEXPORT type JNICALL Java_io_ringcall_jni_internal_NativeShim_##name( \
-      __attribute__((unused)) JNIEnv *env, __attribute__((unused)) jobject self, ##__VA_ARGS__)
-#define POINTER(handle) ((void *)(uintptr_t)(handle))
-#define HANDLE(pointer) ((jlong)(uintptr_t)(pointer))
+#define SHIM(type, name, ...) NATIVE(NativeShim, type, name, ##__VA_ARGS__)
 
 enum { CHAIN = 32, BATCH = LAYOUT(POLL_BATCH) };
 
-struct work { uint64_t id, address; uint32_t length, local_key, remote_offset, remote_key, immediate, flags; };
+struct work { uint64_t id, address, remote_address; uint32_t length, local_key, remote_key, immediate, flags, unused; };
 struct completion { uint64_t id; uint32_t status, length, immediate, is_write; };
 _Static_assert(sizeof(struct work) == LAYOUT(WORK_BYTES), "see ShimLayout.java");
 _Static_assert(sizeof(struct completion) == LAYOUT(COMPLETION_BYTES), "see ShimLayout.java");
@@ -34,7 +26,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Java writes little-en
 
 struct device { struct ibv_context *context; struct ibv_comp_channel *channel; };
 struct queues { struct ibv_cq *receives, *sends; struct completion *out; };
-struct pair { struct ibv_qp *qp; const struct work *receives, *sends; };
+struct pair { struct ibv_qp *qp; const struct work *receives, *sends; int max_inline; };
 
 /* ---- The library. Post, poll and arm are inline functions of the header. ---- */
 
@@ -46,7 +38,8 @@ struct pair { struct ibv_qp *qp; const struct work *receives, *sends; };
   X(ibv_destroy_comp_channel, "1.0") X(ibv_create_cq, "1.1") X(ibv_destroy_cq, "1.1")         \
   X(ibv_get_cq_event, "1.1") X(ibv_ack_cq_events, "1.1") X(ibv_alloc_pd, "1.1")               \
   X(ibv_dealloc_pd, "1.1") X(ibv_reg_mr_iova2, "1.8") X(ibv_dereg_mr, "1.1")                  \
-  X(ibv_create_qp, "1.1") X(ibv_modify_qp, "1.1") X(ibv_destroy_qp, "1.1")
+  X(ibv_create_qp, "1.1") X(ibv_modify_qp, "1.1") X(ibv_destroy_qp, "1.1")               \
+  X(ibv_query_pkey, "1.1")
 
 #undef ibv_query_port
 #define DECLARE(name, version) __typeof__(name) *name;
@@ -57,8 +50,6 @@ static void *find(void *library, const char *name, const char *version) {
   void *function = dlvsym(library, name, version);
   return function ? function : dlsym(library, name);
 }
-
-static int failure(void) { return errno ? -errno : -EIO; }
 
 SHIM(jint, abi) { return LAYOUT(ABI); }
 
@@ -86,6 +77,44 @@ SHIM(jstring, errorText, jint number) {
 SHIM(jlong, lockedMemoryLimit) {
   struct rlimit limit;
   return getrlimit(RLIMIT_MEMLOCK, &limit) || limit.rlim_cur > INT64_MAX ? INT64_MAX : (jlong)limit.rlim_cur;
+}
+
+/* ---- Network interfaces ---- */
+
+/* An iWARP port's GID begins with its MAC address, and an IPoIB hardware address ends with the GID. */
+static int read_gid(const struct sockaddr *address, union ibv_gid *gid) {
+  enum { MAC_BYTES = 6, IPOIB_BYTES = 20 };
+  *gid = (union ibv_gid){0};
+  if (address->sa_family == AF_INET) {
+    gid->raw[10] = gid->raw[11] = 0xFF;
+    memcpy(&gid->raw[12], &((const struct sockaddr_in *)address)->sin_addr, sizeof(struct in_addr));
+  } else if (address->sa_family == AF_INET6) {
+    memcpy(gid, &((const struct sockaddr_in6 *)address)->sin6_addr, sizeof *gid);
+  } else if (address->sa_family == AF_PACKET) {
+    int length = ((const struct sockaddr_ll *)address)->sll_halen;
+    const char *bytes = (const char *)address + offsetof(struct sockaddr_ll, sll_addr); /* may outrun the struct */
+    if (length == MAC_BYTES) memcpy(gid, bytes, MAC_BYTES);
+    else if (length == IPOIB_BYTES) memcpy(gid, bytes + IPOIB_BYTES - sizeof *gid, sizeof *gid);
+    else return 0;
+  } else {
+    return 0;
+  }
+  return 1;
+}
+
+SHIM(jint, listAddresses, jlongArray out) {
+  int count = 0, room = (*env)->GetArrayLength(env, out) / 4;
+  struct ifaddrs *all;
+  union ibv_gid gid;
+  if (getifaddrs(&all)) return failure();
+  for (struct ifaddrs *each = all; each; each = each->ifa_next) {
+    if (!each->ifa_addr || !read_gid(each->ifa_addr, &gid) || count++ >= room) continue;
+    jlong values[] = {if_nametoindex(each->ifa_name), each->ifa_addr->sa_family == AF_PACKET,
+                      be64toh(gid.global.subnet_prefix), be64toh(gid.global.interface_id)};
+    (*env)->SetLongArrayRegion(env, out, (count - 1) * 4, 4, values);
+  }
+  freeifaddrs(all);
+  return count;
 }
 
 /* ---- Devices ---- */
@@ -116,8 +145,6 @@ static struct ibv_context *open_named(const char *name) {
   return context;
 }
 
-static int never_block(int fd) { return fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK); }
-
 static void close_device(struct device *device) {
   if (device->channel) lib.ibv_destroy_comp_channel(device->channel);
   if (device->context) lib.ibv_close_device(device->context);
@@ -143,8 +170,10 @@ SHIM(jint, queryDevice, jlong handle, jintArray out) {
   struct device *device = POINTER(handle);
   struct ibv_device_attr attr = {0};
   int error = lib.ibv_query_device(device->context, &attr);
-  jint values[] = {attr.phys_port_cnt, attr.max_cqe, attr.max_qp_wr, device->channel->fd, device->context->async_fd};
-  (*env)->SetIntArrayRegion(env, out, 0, 5, values);
+  jint values[] = {attr.phys_port_cnt, attr.max_cqe, attr.max_qp_wr, device->channel->fd, device->context->async_fd,
+                   device->context->device->transport_type, device->context->num_comp_vectors,
+                   attr.max_qp_rd_atom < attr.max_qp_init_rd_atom ? attr.max_qp_rd_atom : attr.max_qp_init_rd_atom};
+  (*env)->SetIntArrayRegion(env, out, 0, 8, values);
   return -error;
 }
 
@@ -152,22 +181,30 @@ SHIM(jint, queryPort, jlong handle, jint port, jintArray out) {
   struct device *device = POINTER(handle);
   struct ibv_port_attr attr = {0}; /* the exported function fills only its older, shorter part */
   int error = lib.ibv_query_port(device->context, port, (struct _compat_ibv_port_attr *)&attr);
-  jint values[] = {attr.state, 128 << attr.active_mtu, attr.link_layer == IBV_LINK_LAYER_ETHERNET, attr.gid_tbl_len};
-  (*env)->SetIntArrayRegion(env, out, 0, 4, values);
+  jint values[] = {attr.state, 128 << attr.active_mtu, attr.link_layer == IBV_LINK_LAYER_ETHERNET, attr.gid_tbl_len,
+                   attr.lid, !!(attr.flags & IBV_QPF_GRH_REQUIRED), attr.pkey_tbl_len};
+  (*env)->SetIntArrayRegion(env, out, 0, 7, values);
   return -error;
+}
+
+SHIM(jint, queryPartitionKey, jlong handle, jint port, jint index) {
+  struct device *device = POINTER(handle);
+  __be16 key;
+  return lib.ibv_query_pkey(device->context, port, index, &key) ? failure() : be16toh(key);
 }
 
 SHIM(jint, queryGids, jlong handle, jlongArray out) {
   struct device *device = POINTER(handle);
-  size_t room = (*env)->GetArrayLength(env, out) / 5;
+  size_t room = (*env)->GetArrayLength(env, out) / 6;
   struct ibv_gid_entry *entries = calloc(room, sizeof *entries);
   if (!entries) return -ENOMEM;
   ssize_t count = lib._ibv_query_gid_table(device->context, entries, room, 0, sizeof *entries);
   for (ssize_t i = 0; i < count; i++) {
     struct ibv_gid_entry *entry = &entries[i];
     jlong values[] = {entry->port_num, entry->gid_index, entry->gid_type,
-                      be64toh(entry->gid.global.subnet_prefix), be64toh(entry->gid.global.interface_id)};
-    (*env)->SetLongArrayRegion(env, out, i * 5, 5, values);
+                      be64toh(entry->gid.global.subnet_prefix), be64toh(entry->gid.global.interface_id),
+                      entry->ndev_ifindex};
+    (*env)->SetLongArrayRegion(env, out, i * 6, 6, values);
   }
   free(entries);
   return count;
@@ -237,14 +274,14 @@ static void destroy_queues(struct queues *queues) {
   free(queues);
 }
 
-SHIM(jlong, createQueues, jlong handle, jint capacity, jlong out) {
+SHIM(jlong, createQueues, jlong handle, jint capacity, jint vector, jlong out) {
   struct device *device = POINTER(handle);
   struct queues *queues = calloc(1, sizeof *queues);
   if (!queues) return -ENOMEM;
   queues->out = POINTER(out);
   void *send_tag = POINTER(HANDLE(queues) | LAYOUT(SEND_QUEUE_BIT));
-  if ((queues->receives = lib.ibv_create_cq(device->context, capacity, queues, device->channel, 0)) &&
-      (queues->sends = lib.ibv_create_cq(device->context, capacity, send_tag, device->channel, 0)))
+  if ((queues->receives = lib.ibv_create_cq(device->context, capacity, queues, device->channel, vector)) &&
+      (queues->sends = lib.ibv_create_cq(device->context, capacity, send_tag, device->channel, vector)))
     return HANDLE(queues);
   int error = failure();
   destroy_queues(queues);
@@ -302,7 +339,10 @@ SHIM(jlong, createPair, jlong domain, jlong queues_handle, jboolean reliable, ji
   if (!pair) return -ENOMEM;
   pair->receives = POINTER(work);
   pair->sends = pair->receives + receive_depth;
-  if ((pair->qp = lib.ibv_create_qp(POINTER(domain), &attr))) return HANDLE(pair);
+  errno = 0; /* some providers refuse without setting it */
+  pair->qp = lib.ibv_create_qp(POINTER(domain), &attr);
+  pair->max_inline = attr.cap.max_inline_data;
+  if (pair->qp) return HANDLE(pair);
   int error = failure();
   free(pair);
   return error;
@@ -312,23 +352,30 @@ static struct ibv_qp *qp_of(jlong handle) { return ((struct pair *)POINTER(handl
 
 SHIM(jint, pairNumber, jlong handle) { return qp_of(handle)->qp_num; }
 
+SHIM(jint, grantedInline, jlong handle) { return ((struct pair *)POINTER(handle))->max_inline; }
+
 SHIM(void, destroyPair, jlong handle) {
   lib.ibv_destroy_qp(qp_of(handle));
   free(POINTER(handle));
 }
 
-SHIM(jint, initialise, jlong handle, jint port, jint access) {
-  struct ibv_qp_attr attr = {.qp_state = IBV_QPS_INIT, .port_num = port, .qp_access_flags = access};
-  return -lib.ibv_modify_qp(qp_of(handle), &attr, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS);
+SHIM(jint, initialise, jlong handle, jint port, jint partition_index, jint access) {
+  struct ibv_qp *qp = qp_of(handle);
+  struct ibv_qp_attr attr = {
+      .qp_state = IBV_QPS_INIT, .port_num = port, .pkey_index = partition_index, .qp_access_flags = access};
+  int mask = IBV_QP_STATE | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
+  if (qp->context->device->transport_type != IBV_TRANSPORT_IWARP) mask |= IBV_QP_PKEY_INDEX;
+  return -lib.ibv_modify_qp(qp, &attr, mask);
 }
 
-SHIM(jint, readyToReceive, jlong handle, jint port, jint gid_index, jlong gid_high, jlong gid_low, jint peer_pair,
-     jint peer_psn, jint mtu, jint traffic_class, jint service_level, jint rnr_timer) {
+SHIM(jint, readyToReceive, jlong handle, jint port, jboolean global, jint gid_index, jlong gid_high, jlong gid_low,
+     jint peer_lid, jint peer_pair, jint peer_psn, jint mtu, jint traffic_class, jint service_level, jint rnr_timer,
+     jint reads) {
   struct ibv_qp *qp = qp_of(handle);
   struct ibv_qp_attr attr = {
       .qp_state = IBV_QPS_RTR, .path_mtu = __builtin_ctz(mtu) - 7, .dest_qp_num = peer_pair, .rq_psn = peer_psn,
-      .min_rnr_timer = rnr_timer,
-      .ah_attr = {.is_global = 1, .port_num = port, .sl = service_level,
+      .min_rnr_timer = rnr_timer, .max_dest_rd_atomic = reads,
+      .ah_attr = {.is_global = global, .dlid = peer_lid, .port_num = port, .sl = service_level,
                   .grh = {.dgid.global = {htobe64(gid_high), htobe64(gid_low)}, .sgid_index = gid_index,
                           .hop_limit = 255, .traffic_class = traffic_class}}};
   int mask = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
@@ -336,10 +383,11 @@ SHIM(jint, readyToReceive, jlong handle, jint port, jint gid_index, jlong gid_hi
   return -lib.ibv_modify_qp(qp, &attr, mask);
 }
 
-SHIM(jint, readyToSend, jlong handle, jint psn, jint timeout, jint retries, jint rnr_retries) {
+SHIM(jint, readyToSend, jlong handle, jint psn, jint timeout, jint retries, jint rnr_retries, jint reads) {
   struct ibv_qp *qp = qp_of(handle);
   struct ibv_qp_attr attr = {
-      .qp_state = IBV_QPS_RTS, .sq_psn = psn, .timeout = timeout, .retry_cnt = retries, .rnr_retry = rnr_retries};
+      .qp_state = IBV_QPS_RTS, .sq_psn = psn, .timeout = timeout, .retry_cnt = retries, .rnr_retry = rnr_retries,
+      .max_rd_atomic = reads};
   int mask = IBV_QP_STATE | IBV_QP_SQ_PSN;
   if (qp->qp_type == IBV_QPT_RC) mask |= IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_TIMEOUT;
   return -lib.ibv_modify_qp(qp, &attr, mask);
@@ -369,7 +417,7 @@ static int post_sends(struct ibv_qp *qp, const struct work *work, int count) {
         .wr_id = work->id, .next = i + 1 < count ? &wr[i + 1] : NULL, .sg_list = &sge[i], .num_sge = work->length > 0,
         .opcode = work->flags & LAYOUT(OPCODE_MASK), .send_flags = work->flags >> LAYOUT(SEND_FLAGS_SHIFT),
         .imm_data = htobe32(work->immediate),
-        .wr.rdma = {.remote_addr = work->remote_offset, .rkey = work->remote_key}};
+        .wr.rdma = {.remote_addr = work->remote_address, .rkey = work->remote_key}};
   }
   return ibv_post_send(qp, wr, &bad);
 }

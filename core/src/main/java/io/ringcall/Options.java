@@ -299,6 +299,11 @@ public final class Options {
       return put("service-level", serviceLevel);
     }
 
+    /** The InfiniBand partition of {@code rdma://}, by its P_Key. The first of the port's table. */
+    public Builder pkey(int partitionKey) {
+      return put("pkey", partitionKey);
+    }
+
     /**
      * How long a {@code cpu-roce://} caller waits after the rendezvous, which CUDA-Q's service
      * answers before it is ready. 500 ms.

@@ -62,29 +62,28 @@ final class DemoCommand extends Subcommand {
   }
 
   private void showRdma(RdmaReport report) {
-    Optional<Port> usable =
+    Optional<Port> best =
         report.ports().stream()
-            .filter(RdmaChecks::isUsable)
-            .max(Comparator.comparing(port -> RdmaChecks.ipv4Of(port).isPresent()));
-    if (usable.isEmpty()) {
+            .max(Comparator.comparing(port -> RdmaChecks.schemesOn(port, report).size()));
+    List<String> schemes = best.map(port -> RdmaChecks.schemesOn(port, report)).orElse(List.of());
+    if (schemes.isEmpty()) {
       String why =
           report
               .obstacle()
               .map(Log::describe)
-              .orElse("no port is an active one of RoCE v2; try 'ringcall doctor'");
+              .orElse("no RDMA port can be used; try 'ringcall doctor'");
       row("roce", "skipped: " + why);
       row("cpu-roce", "skipped: it needs RDMA too");
       return;
     }
-    Port port = usable.get();
+    Port port = best.orElseThrow();
     Options.Builder options = options().ibDevice(port.device()).ibPort(port.number());
-    Optional<String> ipv4 = RdmaChecks.ipv4Of(port);
-    ipv4.ifPresent(options::localIp);
-    show("roce", ANY_PORT, options);
-    if (ipv4.isPresent()) {
+    RdmaChecks.ipv4Of(port).ifPresent(options::localIp);
+    show(schemes.get(0), ANY_PORT, options);
+    if (schemes.contains("cpu-roce")) {
       show("cpu-roce", ANY_PORT, options.firstCallDelay(Duration.ZERO));
     } else {
-      row("cpu-roce", "skipped: " + port.name() + " has no IPv4 address");
+      row("cpu-roce", "skipped: " + port.name() + " cannot carry it; try 'ringcall doctor'");
     }
   }
 

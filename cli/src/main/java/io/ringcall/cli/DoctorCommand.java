@@ -1,6 +1,6 @@
 package io.ringcall.cli;
 
-import io.ringcall.jni.internal.Port;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.RdmaReport;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +28,9 @@ final class DoctorCommand extends Subcommand {
         requireRdma
             || (rdma.ports().isEmpty()
                 ? HostChecks.hasRdmaDevice()
-                : rdma.ports().stream().anyMatch(Port::ethernet));
+                : rdma.ports().stream()
+                    .anyMatch(
+                        port -> port.fabric() == Fabric.ROCE || port.fabric() == Fabric.IWARP));
     List<Finding> findings = new ArrayList<>();
     findings.add(
         Finding.ok(

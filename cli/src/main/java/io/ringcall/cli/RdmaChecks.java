@@ -1,11 +1,16 @@
 package io.ringcall.cli;
 
 import io.ringcall.internal.Log;
+import io.ringcall.jni.internal.Fabric;
+import io.ringcall.jni.internal.Gid;
 import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.RdmaReport;
+import io.ringcall.jni.internal.VerbsException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What {@code doctor} says of RDMA. */
 final class RdmaChecks {
@@ -26,68 +31,108 @@ final class RdmaChecks {
     Finding.Verdict absence = expected ? Finding.Verdict.FAIL : Finding.Verdict.NOTE;
     report
         .obstacle()
-        .map(Log::describe)
-        .map(why -> why.split("; (?=[^;]*$)", 2))
         .ifPresent(
-            parts ->
+            cause ->
                 findings.add(
-                    new Finding(
-                        absence,
-                        report.hasLibrary() ? "RDMA devices" : "RDMA library",
-                        parts[0],
-                        parts.length > 1 ? parts[1] : "")));
-    boolean anyUsable = report.ports().stream().anyMatch(RdmaChecks::isUsable);
+                    of(cause, absence, report.hasLibrary() ? "RDMA devices" : "RDMA library")));
+    boolean anyUsable =
+        report.ports().stream().anyMatch(port -> !schemesOn(port, report).isEmpty());
     for (Port port : report.ports()) {
-      findings.addAll(ofPort(port, anyUsable ? Finding.Verdict.WARN : absence));
+      findings.addAll(ofPort(port, report, anyUsable ? Finding.Verdict.WARN : absence));
     }
     report.lockedMemoryLimit().ifPresent(limit -> findings.add(ofLockedMemory(limit, anyUsable)));
     return findings;
   }
 
-  static boolean isUsable(Port port) {
-    return port.ethernet()
-        && port.isActive()
-        && port.gids().stream().anyMatch(Port.GidEntry::roceV2);
+  /** The schemes that work on a port. */
+  static List<String> schemesOn(Port port, RdmaReport report) {
+    boolean sound = !report.shortcomings().containsKey(port);
+    if (!port.isActive()) {
+      return List.of();
+    }
+    return switch (port.fabric()) {
+      case ROCE -> {
+        if (sound && ipv4Of(port).isPresent()) {
+          yield List.of("roce", "rdma", "cpu-roce");
+        }
+        yield hasAddress(port) ? List.of("roce", "rdma") : List.of();
+      }
+      case INFINIBAND -> List.of("rdma");
+      case IWARP -> sound && hasAddress(port) ? List.of("rdma") : List.of();
+      case OTHER -> List.of();
+    };
   }
 
   static Optional<String> ipv4Of(Port port) {
-    return port.gids().stream()
-        .filter(entry -> entry.roceV2() && entry.gid().isIpv4())
-        .map(entry -> entry.gid().toString())
-        .findFirst();
+    return addressesOf(port).filter(Gid::isIpv4).map(Gid::toString).findFirst();
   }
 
-  private static List<Finding> ofPort(Port port, Finding.Verdict ifUnusable) {
-    if (!port.ethernet()) {
+  private static boolean hasAddress(Port port) {
+    return addressesOf(port).findAny().isPresent();
+  }
+
+  private static Stream<Gid> addressesOf(Port port) {
+    return port.fabric() == Fabric.ROCE
+        ? port.gids().stream().filter(port::owns).map(Port.GidEntry::gid)
+        : port.addresses().stream();
+  }
+
+  /** The exception's last clause is its remedy. */
+  private static Finding of(VerbsException cause, Finding.Verdict verdict, String subject) {
+    String[] parts = Log.describe(cause).split("; (?=[^;]*$)", 2);
+    return new Finding(verdict, subject, parts[0], parts.length > 1 ? parts[1] : "");
+  }
+
+  private static List<Finding> ofPort(Port port, RdmaReport report, Finding.Verdict ifUnusable) {
+    if (port.fabric() == Fabric.OTHER) {
       return List.of(
           new Finding(
               ifUnusable,
               port.name(),
-              "its link is InfiniBand, and RoCE needs Ethernet",
-              "switch the port to Ethernet with the vendor's tool, if the card can"));
+              "it is on a vendor's own fabric, such as EFA, and not on RoCE, InfiniBand or iWARP",
+              "use tcp://"));
     }
     if (!port.isActive()) {
       return List.of(
           new Finding(
               ifUnusable,
               port.name(),
-              "its state is " + port.state(),
-              "check the cable, find the interface with `rdma link`, and run `ip link set INTERFACE up`"));
+              port.fabric() + ", and its state is " + port.state(),
+              port.fabric() == Fabric.INFINIBAND
+                  ? "check the cable, and that a subnet manager such as opensm runs"
+                  : "check the cable, find the interface with `rdma link`, and run `ip link set INTERFACE up`"));
     }
-    return List.of(
-        Finding.ok(port.name(), "active, Ethernet"), ofGids(port, ifUnusable), ofMtu(port));
+    List<String> schemes = schemesOn(port, report);
+    List<Finding> findings = new ArrayList<>();
+    String carried =
+        schemes.stream().map(scheme -> scheme + "://").collect(Collectors.joining(", "));
+    findings.add(
+        Finding.ok(
+            port.name(),
+            "active, " + port.fabric() + (schemes.isEmpty() ? "" : "; it carries " + carried)));
+    findings.add(ofAddresses(port, ifUnusable));
+    VerbsException shortcoming = report.shortcomings().get(port);
+    if (shortcoming != null) {
+      findings.add(
+          of(shortcoming, schemes.isEmpty() ? ifUnusable : Finding.Verdict.WARN, port.name()));
+    } else if (port.fabric() == Fabric.ROCE) {
+      findings.add(ofMtu(port));
+    }
+    return findings;
   }
 
-  private static Finding ofGids(Port port, Finding.Verdict ifUnusable) {
-    String table = "GIDs " + port.gids();
-    if (ipv4Of(port).isPresent()) {
-      return Finding.ok(port.name(), table);
-    }
+  private static Finding ofAddresses(Port port, Finding.Verdict ifUnusable) {
+    String text = port.describeAddresses();
     String remedy = "run `ip address add ADDRESS/PREFIX dev INTERFACE`";
-    return isUsable(port)
+    if (port.fabric() != Fabric.INFINIBAND && !hasAddress(port)) {
+      String lack =
+          port.fabric() == Fabric.ROCE ? "none is RoCE v2 and this process's" : "iWARP needs one";
+      return new Finding(ifUnusable, port.name(), text + ": " + lack, remedy);
+    }
+    return port.fabric() == Fabric.ROCE && ipv4Of(port).isEmpty()
         ? new Finding(
-            Finding.Verdict.WARN, port.name(), table + ": cpu-roce:// needs an IPv4 one", remedy)
-        : new Finding(ifUnusable, port.name(), table + ": none is RoCE v2", remedy);
+            Finding.Verdict.WARN, port.name(), text + ": cpu-roce:// needs an IPv4 one", remedy)
+        : Finding.ok(port.name(), text);
   }
 
   private static Finding ofMtu(Port port) {

@@ -3,13 +3,17 @@ package io.ringcall.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
 import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.RdmaReport;
+import io.ringcall.jni.internal.VerbsException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
@@ -22,9 +26,8 @@ class DoctorTest {
   private static final Port.GidEntry IPV4 = new Port.GidEntry(1, true, Gid.ofIpv4(0xC0000201));
   private static final Port.GidEntry LINK_LOCAL =
       new Port.GidEntry(0, true, new Gid(0xFE80L << 48, 1));
-  private static final Port GOOD =
-      new Port("a", 1, "active", 4096, true, List.of(LINK_LOCAL, IPV4));
-  private static final Port DOWN = new Port("b", 1, "down", 4096, true, List.of());
+  private static final Port GOOD = port(Fabric.ROCE, "active", 4096, LINK_LOCAL, IPV4);
+  private static final Port DOWN = port(Fabric.ROCE, "down", 4096);
 
   @TempDir Path root;
 
@@ -44,12 +47,36 @@ class DoctorTest {
     assertThat(complaints(Long.MAX_VALUE, GOOD)).isEmpty();
     assertThat(complaints(Long.MAX_VALUE, DOWN)).contains("FAIL", "ip link set INTERFACE up");
     assertThat(complaints(Long.MAX_VALUE, GOOD, DOWN)).contains("WARN").doesNotContain("FAIL");
-    assertThat(complaints(Long.MAX_VALUE, new Port("c", 1, "active", 4096, true, List.of())))
+    assertThat(complaints(Long.MAX_VALUE, port(Fabric.ROCE, "active", 4096)))
         .contains("FAIL", "none is RoCE v2");
-    assertThat(
-            complaints(Long.MAX_VALUE, new Port("d", 1, "active", 1024, true, List.of(LINK_LOCAL))))
+    assertThat(complaints(Long.MAX_VALUE, port(Fabric.ROCE, "active", 1024, LINK_LOCAL)))
         .contains("needs an IPv4", "MTU 1024", "mtu 4200")
         .doesNotContain("FAIL");
+  }
+
+  @Test
+  void namesEachFabricAndWhatWorksOnIt() {
+    Port iwarp = port(Fabric.IWARP, "active", 1024, IPV4);
+    Port infiniband = port(Fabric.INFINIBAND, "active", 2048);
+    assertThat(findings(GOOD, Map.of())).contains("RoCE; it carries roce://, rdma://, cpu-roce://");
+    assertThat(findings(iwarp, Map.of())).contains("iWARP; it carries rdma://,", "192.0.2.1");
+    assertThat(findings(infiniband, Map.of())).contains("InfiniBand; it carries rdma://,", "LID");
+    assertThat(complaints(Long.MAX_VALUE, iwarp, infiniband)).isEmpty();
+
+    assertThat(complaints(Long.MAX_VALUE, port(Fabric.IWARP, "active", 1024)))
+        .contains("FAIL", "ip address add");
+    assertThat(complaints(Long.MAX_VALUE, port(Fabric.INFINIBAND, "initialising", 256)))
+        .contains("opensm");
+    assertThat(complaints(Long.MAX_VALUE, port(Fabric.OTHER, "active", 4096)))
+        .contains("EFA", "tcp://")
+        .doesNotContain("Ethernet");
+
+    VerbsException lack =
+        new VerbsException(VerbsException.Problem.UNSUPPORTED, "it lacks this; do that");
+    assertThat(findings(GOOD, Map.of(GOOD, lack)))
+        .contains("WARN", "it lacks this", "remedy=do that")
+        .doesNotContain("cpu-roce://", "FAIL");
+    assertThat(findings(iwarp, Map.of(iwarp, lack))).contains("FAIL").doesNotContain("rdma://");
   }
 
   @Test
@@ -84,9 +111,22 @@ class DoctorTest {
     assertThat(CpuQuota.cores(root)).contains(1.5);
   }
 
+  private static Port port(Fabric fabric, String state, int mtu, Port.GidEntry... gids) {
+    List<Gid> addresses = Arrays.stream(gids).map(Port.GidEntry::gid).toList();
+    return new Port("a", 1, fabric, state, mtu, List.of(gids), addresses, Port.Subnet.NONE);
+  }
+
+  private static String findings(Port port, Map<Port, VerbsException> shortcomings) {
+    return RdmaChecks.of(
+            new RdmaReport(Optional.empty(), List.of(port), shortcomings, OptionalLong.empty()),
+            true)
+        .toString();
+  }
+
   private static String complaints(long lockedMemoryLimit, Port... ports) {
     RdmaReport report =
-        new RdmaReport(Optional.empty(), List.of(ports), OptionalLong.of(lockedMemoryLimit));
+        new RdmaReport(
+            Optional.empty(), List.of(ports), Map.of(), OptionalLong.of(lockedMemoryLimit));
     return RdmaChecks.of(report, true).stream()
         .filter(finding -> finding.verdict() != Finding.Verdict.OK)
         .map(Finding::toString)

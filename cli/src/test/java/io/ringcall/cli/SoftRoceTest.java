@@ -113,9 +113,14 @@ class SoftRoceTest {
   }
 
   @Test
-  void theDoctorSeesBothDevices() {
+  void theDoctorSeesEveryDevice() {
     assertThat(Run.line("doctor --require-rdma").succeeded().out())
-        .contains("rxe0 port 1", "rxe1 port 1", "1=192.0.2.2", "MTU 4096", "no limit");
+        .contains("rxe0 port 1", "rxe1 port 1", "1=192.0.2.2", "MTU 4096", "no limit")
+        .contains(
+            "RoCE; it carries roce://, rdma://, cpu-roce://",
+            "iWARP; it carries rdma://",
+            "[198.51.100.2]")
+        .doesNotContain("ip address add");
   }
 
   private static String peerCalls(String port, String steps) throws IOException {

@@ -2,6 +2,7 @@ package io.ringcall.internal.link;
 
 import io.ringcall.Dialect;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection, as a pipe of frames: claim room, commit, flush, receive. Leases, deadlines, ids
@@ -48,6 +49,11 @@ public interface Link {
    * service asks for this, and a link that cannot push back on its sender ignores it.
    */
   default void setReading(boolean reading) {}
+
+  /** Null unless the link can move bytes without frames. Constant. */
+  default @Nullable RemoteMemory remoteMemory() {
+    return null;
+  }
 
   /**
    * Stops delivering frames, spends at most a second sending what has been committed, frees

@@ -16,12 +16,12 @@ record Artifact(String id, List<Scheme> schemes) {
   private static final String TLS_OPTIONS =
       "tls-cert tls-key tls-trust tls-password tls-trust-password tls-name tls-verify-name tls-client-auth";
   private static final String RDMA_OPTIONS =
-      "fallback ib-device ib-port local-ip gid-index mtu dscp ecn service-level first-call-delay peer-ip remote-qp frame-size";
+      "fallback ib-device ib-port local-ip gid-index mtu dscp ecn service-level pkey first-call-delay peer-ip remote-qp frame-size";
 
   private static final List<Artifact> ALL =
       List.of(
           networked("ringcall-transport-netty-tcp", TLS_OPTIONS, "tcp", "tls"),
-          networked("ringcall-transport-roce", RDMA_OPTIONS, "roce", "cpu-roce"),
+          networked("ringcall-transport-roce", RDMA_OPTIONS, "roce", "rdma", "cpu-roce"),
           new Artifact(
               "ringcall-testkit",
               List.of(

@@ -25,7 +25,7 @@ class OptionsTest {
       delimiter = '|',
       textBlock =
           """
-          localhost:7000                   | cpu-roce://, local://, roce://, shm://, tcp://, tls://, udp://
+          localhost:7000                   | cpu-roce://, local://, rdma://, roce://, shm://, tcp://, tls://, udp://
           http://localhost:7000            | unknown scheme 'http'; the schemes are cpu-roce://
           udp://localhost                  | takes host:port
           udp://::1:7000                   | an IPv6 host in brackets

@@ -28,13 +28,14 @@ public final class CompletionQueues extends Resource {
       Memory memory =
           new Memory(shim, this, 2 * ShimLayout.POLL_BATCH * ShimLayout.COMPLETION_BYTES);
       records = memory.buffer;
-      long created = shim.createQueues(device.handle, capacity, memory.address);
+      long created =
+          shim.createQueues(device.handle, capacity, device.interruptVector(), memory.address);
       long bytes = 2L * capacity * BYTES_PER_ENTRY;
       handle = device.verbs.checkLocking("ibv_create_cq", device.name(), bytes, created);
-      device.queuesByHandle.put(handle, this);
+      device.openQueues.add(this);
       onClose(
           () -> {
-            device.queuesByHandle.remove(created);
+            device.openQueues.remove(this);
             shim.destroyQueues(created);
           });
     } catch (VerbsException e) {

@@ -4,7 +4,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 
-/** A RoCE address: an IPv6 address, or an IPv4 one mapped into it. */
+/** An address of 128 bits: IPv6, IPv4 mapped into it, or an InfiniBand subnet and port. */
 public record Gid(long high, long low) {
   private static final long IPV4_PREFIX = 0xFFFFL << Integer.SIZE;
 

@@ -11,10 +11,18 @@ final class NativeShim implements Shim {
   native @Nullable String openLibrary(String name);
 
   @Override
+  public ConnectionManager openConnectionManager() throws VerbsException {
+    return ShimLoader.loadConnectionManager();
+  }
+
+  @Override
   public native String errorText(int errorNumber);
 
   @Override
   public native long lockedMemoryLimit();
+
+  @Override
+  public native int listAddresses(long[] out);
 
   @Override
   public native int listDevices(String[] names);
@@ -30,6 +38,9 @@ final class NativeShim implements Shim {
 
   @Override
   public native int queryPort(long device, int port, int[] out);
+
+  @Override
+  public native int queryPartitionKey(long device, int port, int index);
 
   @Override
   public native int queryGids(long device, long[] out);
@@ -68,7 +79,7 @@ final class NativeShim implements Shim {
   public native void deregister(long region);
 
   @Override
-  public native long createQueues(long device, int capacity, long out);
+  public native long createQueues(long device, int capacity, int interruptVector, long out);
 
   @Override
   public native void destroyQueues(long queues);
@@ -96,27 +107,34 @@ final class NativeShim implements Shim {
   public native int pairNumber(long pair);
 
   @Override
+  public native int grantedInline(long pair);
+
+  @Override
   public native void destroyPair(long pair);
 
   @Override
-  public native int initialise(long pair, int port, int access);
+  public native int initialise(long pair, int port, int partitionIndex, int access);
 
   @Override
   public native int readyToReceive(
       long pair,
       int port,
+      boolean global,
       int gidIndex,
       long peerGidHigh,
       long peerGidLow,
+      int peerLid,
       int peerPair,
       int peerPsn,
       int mtu,
       int trafficClass,
       int serviceLevel,
-      int rnrTimer);
+      int rnrTimer,
+      int reads);
 
   @Override
-  public native int readyToSend(long pair, int psn, int timeout, int retries, int rnrRetries);
+  public native int readyToSend(
+      long pair, int psn, int timeout, int retries, int rnrRetries, int reads);
 
   @Override
   public native int post(long pair, int receives, int sends);

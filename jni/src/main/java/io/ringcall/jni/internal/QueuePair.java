@@ -8,14 +8,14 @@ import java.util.Objects;
  * else. Work is gathered in Java, and {@link #post} hands it all over in one crossing. Closing
  * destroys the queue pair, then the keys, and only then gives the memory back.
  *
- * <p>Owned by its device's thread, except for {@link #connect}.
+ * <p>Owned by its device's thread, except for {@link #connect} and {@link #register}.
  */
 public final class QueuePair extends Resource {
   /**
    * What to make.
    *
-   * @param remoteWrite whether the peer may write to the inbound memory, at offsets from 0. If so,
-   *     receives cannot hold bytes
+   * @param remoteWrite whether the peer may write to the inbound memory, at offsets from {@link
+   *     #inboundAddress}. Where that is 0, receives cannot hold bytes
    * @param maxInline the most bytes worth sending inline; the device may grant fewer
    */
   public record Shape(
@@ -27,21 +27,9 @@ public final class QueuePair extends Resource {
       int sendDepth,
       int maxInline) {}
 
-  /** The way to the peer. The PSNs are the first packet numbers of each direction. */
-  public record Route(
-      int gidIndex,
-      Gid peerGid,
-      int peerPair,
-      int peerKey,
-      int peerPsn,
-      int psn,
-      int mtu,
-      int trafficClass,
-      int serviceLevel) {}
+  /** The READs that may be in flight each way. Both ends assume it, so it never travels. */
+  public static final int READS = 8;
 
-  // 4.096 µs x 2^15 is 134 ms for each try. Soft-RoCE takes 7 retries to mean for ever.
-  private static final int ACK_TIMEOUT_EXPONENT = 15;
-  private static final int RETRIES = 6;
   private static final int RNR_RETRY_FOR_EVER = 7;
   private static final int RNR_TIMER_640_MICROS = 12;
 
@@ -52,9 +40,12 @@ public final class QueuePair extends Resource {
   private static final int SMALLEST_INLINE = 32;
   private static final int BYTES_PER_QUEUE_ENTRY = 64;
 
-  private final Verbs verbs;
+  final Verbs verbs;
+  final String device;
+  final int reads;
+
   private final Shim shim;
-  private final String device;
+  private final boolean iwarp;
   private final int port;
   private final Shape shape;
   private final Memory inbound;
@@ -62,39 +53,49 @@ public final class QueuePair extends Resource {
   private final ByteBuffer work;
   private final long handle;
   private final int number;
-  private final int inboundKey;
-  private final int outboundKey;
-  private final int remoteKey;
+  private final Domain domain;
+  private final Registration inboundRegion;
+  private final Registration outboundRegion;
 
   private int maxInline;
+  private long peerAddress;
   private int peerKey;
   private int receives;
   private int sends;
 
   /** Makes a pair that takes receives, and cannot send until it is connected. */
-  public QueuePair(CompletionQueues queues, int port, Shape shape) throws VerbsException {
+  public QueuePair(CompletionQueues queues, int port, int partitionIndex, Shape shape)
+      throws VerbsException {
     super(queues);
     this.verbs = queues.device.verbs;
     this.shim = verbs.shim;
     this.device = queues.device.name();
     this.port = port;
     this.shape = shape;
+    this.iwarp = queues.device.isIwarp();
+    this.reads = shape.reliable() && queues.device.maxReads() >= READS ? READS : 0;
     try {
       inbound = new Memory(shim, this, shape.inboundBytes());
       outbound = new Memory(shim, this, shape.outboundBytes());
       Memory records = new Memory(shim, this, Math.multiplyExact(depth(), ShimLayout.WORK_BYTES));
       work = records.buffer;
-      long domain = verbs.check("ibv_alloc_pd", device, shim.createDomain(queues.device.handle));
-      onClose(() -> shim.destroyDomain(domain));
+      domain = new Domain(queues.device, this);
       int access = ShimLayout.LOCAL_WRITE | (shape.remoteWrite() ? ShimLayout.REMOTE_WRITE : 0);
-      long inboundRegion =
-          register(domain, inbound, shape.remoteWrite() ? 0 : inbound.address, access);
-      inboundKey = shim.localKey(inboundRegion);
-      remoteKey = shim.remoteKey(inboundRegion);
-      outboundKey = shim.localKey(register(domain, outbound, outbound.address, 0));
-      handle = create(domain, queues.handle, records.address);
+      int readAccess = canRead() ? ShimLayout.REMOTE_READ : 0;
+      // Soft-iWARP can address memory only by its pointers, and a fence there reads the peer's.
+      inboundRegion =
+          domain.register(
+              inbound.buffer,
+              shape.remoteWrite() && !iwarp,
+              iwarp ? access | readAccess : access,
+              lockedBytes());
+      outboundRegion = domain.register(outbound.buffer, false, 0, lockedBytes());
+      handle = create(queues.handle, records.address);
       number = shim.pairNumber(handle);
-      verbs.check("ibv_modify_qp to INIT", device, shim.initialise(handle, port, access));
+      verbs.check(
+          "ibv_modify_qp to INIT",
+          device,
+          shim.initialise(handle, port, partitionIndex, access | readAccess));
     } catch (VerbsException | RuntimeException e) {
       close();
       throw e;
@@ -107,7 +108,16 @@ public final class QueuePair extends Resource {
 
   /** What the peer needs to write to {@link #inbound}. */
   public int remoteKey() {
-    return remoteKey;
+    return inboundRegion.remoteKey();
+  }
+
+  /** What the peer calls the first byte of {@link #inbound}: 0, except on iWARP. */
+  public long inboundAddress() {
+    return inboundRegion.address();
+  }
+
+  public boolean canRead() {
+    return reads > 0;
   }
 
   /** Little-endian. It reads as zeros once the pair has closed. */
@@ -120,9 +130,12 @@ public final class QueuePair extends Resource {
     return outbound.buffer;
   }
 
-  /** As {@link #connect(Route, long)}, with every try. */
-  public void connect(Route route) throws VerbsException {
-    connect(route, Long.MAX_VALUE);
+  /**
+   * Names the peer's inbound memory, where a {@link Connector} takes the place of {@link #connect}.
+   */
+  public void aimAt(long address, int key) {
+    peerAddress = address;
+    peerKey = key;
   }
 
   /**
@@ -139,8 +152,28 @@ public final class QueuePair extends Resource {
         tries++) {
       result = readyToReceive(route);
     }
-    verbs.check("ibv_modify_qp to RTR, towards " + route.peerGid() + ",", device, result);
+    verbs.check("ibv_modify_qp to RTR, towards " + route.target().gid() + ",", device, result);
     verbs.check("ibv_modify_qp to RTS", device, readyToSend(route));
+  }
+
+  /**
+   * Pins a direct buffer, for {@link #addTransfer} or for the peer. That takes long, so any thread
+   * may call this; a close waits for it, and ends the registration.
+   *
+   * @param access the access flags of {@link ShimLayout}
+   */
+  public synchronized Registration register(ByteBuffer memory, int access) throws VerbsException {
+    checkOpen();
+    if (!memory.isDirect() || memory.isReadOnly() || memory.capacity() == 0) {
+      throw new IllegalArgumentException(
+          "only a direct, writable buffer that is not empty can be registered, not " + memory);
+    }
+    return domain.register(memory, false, access, memory.capacity());
+  }
+
+  /** The access that the target of a READ needs. iWARP answers a READ with the peer's writes. */
+  public int readTargetAccess() {
+    return ShimLayout.LOCAL_WRITE | (iwarp ? ShimLayout.REMOTE_WRITE : 0);
   }
 
   /**
@@ -151,12 +184,11 @@ public final class QueuePair extends Resource {
    */
   public void addReceive(long id, int offset, int length) {
     checkUsable();
-    Objects.checkFromIndexSize(offset, length, shape.inboundBytes());
-    if (length > 0 && shape.remoteWrite()) {
+    if (length > 0 && inboundAddress() == 0) {
       throw new IllegalArgumentException("memory that the peer writes to cannot take a SEND");
     }
     int at = Objects.checkIndex(receives, shape.receiveDepth()) * ShimLayout.WORK_BYTES;
-    put(at, id, shape.remoteWrite() ? 0 : inbound.address + offset, length, inboundKey);
+    put(at, id, inboundRegion, offset, length);
     receives++;
   }
 
@@ -166,18 +198,54 @@ public final class QueuePair extends Resource {
    * @param flags an opcode of {@link ShimLayout}, perhaps with {@link ShimLayout#SIGNALLED}
    */
   public void addSend(long id, int flags, int offset, int length, int remoteOffset, int immediate) {
-    checkUsable();
-    Objects.checkFromIndexSize(offset, length, shape.outboundBytes());
-    int index = shape.receiveDepth() + Objects.checkIndex(sends, shape.sendDepth());
-    int at = index * ShimLayout.WORK_BYTES;
-    put(at, id, outbound.address + offset, length, outboundKey);
-    work.putInt(at + ShimLayout.WORK_REMOTE_OFFSET, remoteOffset);
-    work.putInt(at + ShimLayout.WORK_REMOTE_KEY, peerKey);
+    int inline = length > 0 && length <= maxInline ? ShimLayout.INLINE : 0;
+    int at =
+        addWork(
+            id,
+            flags | inline,
+            outboundRegion,
+            offset,
+            length,
+            peerAddress + remoteOffset,
+            peerKey);
     work.putInt(at + ShimLayout.WORK_IMMEDIATE, immediate);
-    work.putInt(
-        at + ShimLayout.WORK_FLAGS,
-        length > 0 && length <= maxInline ? flags | ShimLayout.INLINE : flags);
-    sends++;
+  }
+
+  /**
+   * Adds a READ into registered memory, or a WRITE from it, which is the device's until it
+   * completes.
+   */
+  public void addTransfer(
+      long id,
+      int flags,
+      Registration local,
+      int offset,
+      int length,
+      long remoteAddress,
+      int remoteKey) {
+    if (!domain.holds(local)) {
+      throw new IllegalArgumentException("the memory is not registered with this queue pair");
+    }
+    addWork(id, flags, local, offset, length, remoteAddress, remoteKey);
+  }
+
+  /**
+   * Adds a signalled request that completes once all before it have reached the peer. On iWARP a
+   * write completes as soon as TCP has it, so this reads a byte into the last of {@link #inbound}.
+   */
+  public void addFence(long id) {
+    if (iwarp) {
+      addWork(
+          id,
+          ShimLayout.READ | ShimLayout.SIGNALLED,
+          inboundRegion,
+          shape.inboundBytes() - 1,
+          1,
+          peerAddress,
+          peerKey);
+    } else {
+      addSend(id, ShimLayout.WRITE | ShimLayout.SIGNALLED, 0, 0, 0, 0);
+    }
   }
 
   public int unpostedReceives() {
@@ -199,24 +267,29 @@ public final class QueuePair extends Resource {
 
   private synchronized int readyToReceive(Route route) {
     checkOpen();
+    Route.Target target = route.target();
     return shim.readyToReceive(
         handle,
         port,
+        target.global(),
         route.gidIndex(),
-        route.peerGid().high(),
-        route.peerGid().low(),
-        route.peerPair(),
-        route.peerPsn(),
+        target.gid().high(),
+        target.gid().low(),
+        target.lid(),
+        target.pair(),
+        target.psn(),
         route.mtu(),
         route.trafficClass(),
         route.serviceLevel(),
-        RNR_TIMER_640_MICROS);
+        RNR_TIMER_640_MICROS,
+        reads);
   }
 
   private synchronized int readyToSend(Route route) {
     checkOpen();
-    peerKey = route.peerKey();
-    return shim.readyToSend(handle, route.psn(), ACK_TIMEOUT_EXPONENT, RETRIES, RNR_RETRY_FOR_EVER);
+    aimAt(0, route.target().key());
+    return shim.readyToSend(
+        handle, route.psn(), route.timeoutExponent(), Route.RETRIES, RNR_RETRY_FOR_EVER, reads);
   }
 
   private static boolean pause() {
@@ -229,27 +302,40 @@ public final class QueuePair extends Resource {
     }
   }
 
-  private void put(int at, long id, long address, int length, int key) {
+  private int addWork(
+      long id,
+      int flags,
+      Registration local,
+      int offset,
+      int length,
+      long remoteAddress,
+      int remoteKey) {
+    checkUsable();
+    int index = shape.receiveDepth() + Objects.checkIndex(sends, shape.sendDepth());
+    int at = index * ShimLayout.WORK_BYTES;
+    put(at, id, local, offset, length);
+    work.putLong(at + ShimLayout.WORK_REMOTE_ADDRESS, remoteAddress);
+    work.putInt(at + ShimLayout.WORK_REMOTE_KEY, remoteKey);
+    work.putInt(at + ShimLayout.WORK_FLAGS, flags);
+    sends++;
+    return at;
+  }
+
+  private void put(int at, long id, Registration local, int offset, int length) {
+    Objects.checkFromIndexSize(offset, length, local.length());
     work.putLong(at, id);
-    work.putLong(at + ShimLayout.WORK_ADDRESS, address);
+    work.putLong(at + ShimLayout.WORK_ADDRESS, local.address() + offset);
     work.putInt(at + ShimLayout.WORK_LENGTH, length);
-    work.putInt(at + ShimLayout.WORK_LOCAL_KEY, key);
+    work.putInt(at + ShimLayout.WORK_LOCAL_KEY, local.localKey);
   }
 
-  private long register(long domain, Memory memory, long iova, int access) throws VerbsException {
-    long region = shim.register(domain, memory.address, memory.buffer.capacity(), iova, access);
-    verbs.checkLocking("ibv_reg_mr", device, lockedBytes(), region);
-    onClose(() -> shim.deregister(region));
-    return region;
-  }
-
-  // A device does not say how much it can send inline, except by refusing.
-  private long create(long domain, long queues, long records) throws VerbsException {
+  // A device does not say how much it can send inline, except by refusing or by granting less.
+  private long create(long queues, long records) throws VerbsException {
     maxInline = shape.maxInline();
     while (true) {
       long pair =
           shim.createPair(
-              domain,
+              domain.handle,
               queues,
               shape.reliable(),
               shape.receiveDepth(),
@@ -259,6 +345,7 @@ public final class QueuePair extends Resource {
       if (!Verbs.failed(pair) || maxInline == 0) {
         verbs.checkLocking("ibv_create_qp", device, lockedBytes(), pair);
         onClose(() -> shim.destroyPair(pair));
+        maxInline = Math.min(maxInline, shim.grantedInline(pair));
         return pair;
       }
       maxInline = maxInline > SMALLEST_INLINE ? maxInline / 2 : 0;

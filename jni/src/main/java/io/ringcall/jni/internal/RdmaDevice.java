@@ -1,10 +1,9 @@
 package io.ringcall.jni.internal;
 
-import io.ringcall.jni.internal.Port.GidEntry;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** An open device with its completion channel. Owned by the thread that opened it. */
 public final class RdmaDevice extends Resource {
@@ -19,7 +18,7 @@ public final class RdmaDevice extends Resource {
     void onDeviceFailed();
   }
 
-  // The values of ibv_event_type and ibv_gid_type.
+  // The values of ibv_event_type and ibv_transport_type.
   private static final int CQ_ERR = 0;
   private static final int QP_FATAL = 1;
   private static final int QP_REQ_ERR = 2;
@@ -27,16 +26,19 @@ public final class RdmaDevice extends Resource {
   private static final int DEVICE_FATAL = 8;
   private static final int PORT_ACTIVE = 9;
   private static final int PORT_ERR = 10;
-  private static final int ROCE_V2 = 2;
+  private static final int TRANSPORT_IB = 0;
+  private static final int TRANSPORT_IWARP = 1;
 
-  private static final int GID_FIELDS = 5;
+  // Spreads loops, each of which opens a device for itself, and processes over the vectors.
+  private static final AtomicLong NEXT_VECTOR = new AtomicLong(ProcessHandle.current().pid());
 
   final Verbs verbs;
   final long handle;
-  final Map<Long, CompletionQueues> queuesByHandle = new HashMap<>();
+  final List<CompletionQueues> openQueues = new ArrayList<>();
 
   private final String name;
-  private final int[] attributes = new int[5];
+  private final int[] attributes = new int[8];
+  private int interruptVector = -1;
 
   RdmaDevice(Verbs verbs, String name, long handle) throws VerbsException {
     super(null);
@@ -80,7 +82,7 @@ public final class RdmaDevice extends Resource {
   public void takeNotifications() {
     checkUsable();
     for (long tag; (tag = verbs.shim.takeNotification(handle)) != 0; ) {
-      CompletionQueues queues = queuesByHandle.get(tag & ~ShimLayout.SEND_QUEUE_BIT);
+      CompletionQueues queues = queuesAt(tag & ~ShimLayout.SEND_QUEUE_BIT);
       if (queues != null) {
         queues.onNotified((tag & ShimLayout.SEND_QUEUE_BIT) != 0);
       }
@@ -98,7 +100,7 @@ public final class RdmaDevice extends Resource {
       }
       switch (type) {
         case CQ_ERR -> {
-          CompletionQueues queues = queuesByHandle.get(subject[0]);
+          CompletionQueues queues = queuesAt(subject[0]);
           if (queues != null) {
             events.onQueuesFailed(queues);
           }
@@ -113,29 +115,40 @@ public final class RdmaDevice extends Resource {
     }
   }
 
-  List<Port> ports() throws VerbsException {
-    checkUsable();
-    int[][] states = new int[attributes[0]][4];
-    int tableLength = 0;
-    for (int i = 0; i < states.length; i++) {
-      verbs.check("ibv_query_port", name, verbs.shim.queryPort(handle, i + 1, states[i]));
-      tableLength += states[i][3];
+  int portCount() {
+    return attributes[0];
+  }
+
+  boolean isIwarp() {
+    return attributes[5] == TRANSPORT_IWARP;
+  }
+
+  Fabric fabric(boolean ethernet) {
+    if (attributes[5] == TRANSPORT_IB) {
+      return ethernet ? Fabric.ROCE : Fabric.INFINIBAND;
     }
-    long[] table = new long[Math.max(1, tableLength) * GID_FIELDS];
-    long used = verbs.check("ibv_query_gid_table", name, verbs.shim.queryGids(handle, table));
-    List<Port> ports = new ArrayList<>();
-    for (int i = 0; i < states.length; i++) {
-      List<GidEntry> gids = new ArrayList<>();
-      for (int at = 0; at < used * GID_FIELDS; at += GID_FIELDS) {
-        if (table[at] == i + 1) {
-          Gid gid = new Gid(table[at + 3], table[at + 4]);
-          gids.add(new GidEntry((int) table[at + 1], table[at + 2] == ROCE_V2, gid));
-        }
+    return isIwarp() ? Fabric.IWARP : Fabric.OTHER;
+  }
+
+  int interruptVector() {
+    if (interruptVector < 0) {
+      interruptVector = Math.floorMod(NEXT_VECTOR.getAndIncrement(), Math.max(1, attributes[6]));
+    }
+    return interruptVector;
+  }
+
+  /** How many READs a queue pair can have in flight, in each direction. */
+  int maxReads() {
+    return attributes[7];
+  }
+
+  // Each wake-up comes here, and a map would box the handle.
+  private @Nullable CompletionQueues queuesAt(long queuesHandle) {
+    for (int i = 0; i < openQueues.size(); i++) {
+      if (openQueues.get(i).handle == queuesHandle) {
+        return openQueues.get(i);
       }
-      int[] state = states[i];
-      String stateName = Port.STATES.get(state[0] < Port.STATES.size() ? state[0] : 0);
-      ports.add(new Port(name, i + 1, stateName, state[1], state[2] == 1, List.copyOf(gids)));
     }
-    return ports;
+    return null;
   }
 }

@@ -11,10 +11,20 @@ import org.jspecify.annotations.Nullable;
  * the network.
  */
 public interface Shim {
+  /** Loads librdmacm, which only iWARP needs. */
+  ConnectionManager openConnectionManager() throws VerbsException;
+
   String errorText(int errorNumber);
 
   /** In bytes; {@link Long#MAX_VALUE} if there is none. */
   long lockedMemoryLimit();
+
+  /**
+   * Stores for each address of this process's network interfaces, as far as there is room: the
+   * interface's index, 1 for a hardware address, and the high and low half of the GID that it
+   * stands for. Returns how many there are.
+   */
+  int listAddresses(long[] out);
 
   /** Returns how many names it stored. */
   int listDevices(String[] names);
@@ -24,15 +34,23 @@ public interface Shim {
 
   void closeDevice(long device);
 
-  /** Stores: ports, most completions in a queue, deepest work queue, completion fd, event fd. */
+  /**
+   * Stores: ports, most completions in a queue, deepest work queue, completion fd, event fd, {@code
+   * ibv_transport_type}, interrupt vectors, most READs in flight.
+   */
   int queryDevice(long device, int[] out);
 
-  /** Stores: {@code ibv_port_state}, active MTU in bytes, 1 for Ethernet, GID table length. */
+  /**
+   * Stores: {@code ibv_port_state}, active MTU in bytes, 1 for Ethernet, GID table length, LID, 1
+   * if packets need a global header, P_Key table length.
+   */
   int queryPort(long device, int port, int[] out);
 
+  int queryPartitionKey(long device, int port, int index);
+
   /**
-   * Stores for each GID in use: port, index, {@code ibv_gid_type}, high and low half. Returns how
-   * many there are.
+   * Stores for each GID in use: port, index, {@code ibv_gid_type}, high and low half, and its
+   * interface's index or 0. Returns how many there are.
    */
   int queryGids(long device, long[] out);
 
@@ -68,7 +86,7 @@ public interface Shim {
   /**
    * Makes one completion queue for receives and one for sends, which are polled into {@code out}.
    */
-  long createQueues(long device, int capacity, long out);
+  long createQueues(long device, int capacity, int interruptVector, long out);
 
   void destroyQueues(long queues);
 
@@ -96,24 +114,30 @@ public interface Shim {
 
   int pairNumber(long pair);
 
+  /** The longest inline send, which may be less than was asked for. */
+  int grantedInline(long pair);
+
   void destroyPair(long pair);
 
-  int initialise(long pair, int port, int access);
+  int initialise(long pair, int port, int partitionIndex, int access);
 
   int readyToReceive(
       long pair,
       int port,
+      boolean global,
       int gidIndex,
       long peerGidHigh,
       long peerGidLow,
+      int peerLid,
       int peerPair,
       int peerPsn,
       int mtu,
       int trafficClass,
       int serviceLevel,
-      int rnrTimer);
+      int rnrTimer,
+      int reads);
 
-  int readyToSend(long pair, int psn, int timeout, int retries, int rnrRetries);
+  int readyToSend(long pair, int psn, int timeout, int retries, int rnrRetries, int reads);
 
   /** Posts the first records of each kind, the receives first. After a failure some are posted. */
   int post(long pair, int receives, int sends);

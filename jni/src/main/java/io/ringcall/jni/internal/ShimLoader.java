@@ -18,6 +18,9 @@ final class ShimLoader {
   /** A library to open in place of libibverbs. */
   static final String LIBRARY_PROPERTY = "ringcall.verbs.library";
 
+  /** A library to open in place of librdmacm. */
+  static final String MANAGER_PROPERTY = "ringcall.rdmacm.library";
+
   private boolean loaded;
 
   Shim load() throws VerbsException {
@@ -41,6 +44,19 @@ final class ShimLoader {
               .formatted(library, error, LIBRARY_PROPERTY));
     }
     return shim;
+  }
+
+  static ConnectionManager loadConnectionManager() throws VerbsException {
+    NativeConnectionManager manager = new NativeConnectionManager();
+    String library = System.getProperty(MANAGER_PROPERTY, "librdmacm.so.1");
+    String error = manager.openLibrary(library);
+    if (error != null) {
+      throw new VerbsException(
+          Problem.NO_LIBRARY,
+          "iWARP needs %s, which cannot be opened (%s); install it (Debian: librdmacm1), or name it with -D%s"
+              .formatted(library, error, MANAGER_PROPERTY));
+    }
+    return manager;
   }
 
   private static void loadGiven(Path file) throws VerbsException {
@@ -68,10 +84,15 @@ final class ShimLoader {
         return;
       }
     } catch (IOException | UnsatisfiedLinkError e) {
+      String remedy =
+          String.valueOf(e.getMessage()).matches("(?s).*(GLIBC_|libc\\.so|libdl\\.so).*")
+              ? "it was built for another C library, so build ringcall-jni on this system, or name a shim that was with -D"
+                  + SHIM_PROPERTY
+              : "if that folder is read-only or mounted noexec, name another with -D"
+                  + FOLDER_PROPERTY;
       throw new VerbsException(
           Problem.CANNOT_LOAD_SHIM,
-          "cannot extract and load the RDMA shim in %s (%s); if that folder is read-only or mounted noexec, name another with -D%s"
-              .formatted(folder, e, FOLDER_PROPERTY),
+          "cannot extract and load the RDMA shim in %s (%s); %s".formatted(folder, e, remedy),
           e);
     } catch (IllegalCallerException e) {
       throw new VerbsException(

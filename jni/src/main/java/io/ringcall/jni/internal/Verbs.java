@@ -1,8 +1,12 @@
 package io.ringcall.jni.internal;
 
+import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.VerbsException.Problem;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The way in to RDMA. Any thread may use it, and its methods may block. */
@@ -16,6 +20,9 @@ public final class Verbs {
   private static @Nullable Verbs system;
 
   final Shim shim;
+
+  private final Map<String, Boolean> hasUnreliablePairs = new ConcurrentHashMap<>();
+  private @Nullable ConnectionManager connectionManager;
 
   public Verbs(Shim shim) {
     this.shim = shim;
@@ -38,6 +45,11 @@ public final class Verbs {
 
   /** The ports, as they are now, of every device that can be opened. Never empty. */
   public List<Port> ports() throws VerbsException {
+    return ports(null);
+  }
+
+  /** As {@link #ports()}, but if there is a device of this name, it opens no other. */
+  public List<Port> ports(@Nullable String wanted) throws VerbsException {
     String[] names = new String[MAX_DEVICES];
     int count = shim.listDevices(names);
     List<Port> ports = new ArrayList<>();
@@ -45,9 +57,11 @@ public final class Verbs {
     if (count < 0) {
       failures.add("ibv_get_device_list: " + shim.errorText(-count));
     }
-    for (int i = 0; i < count; i++) {
-      try (RdmaDevice device = open(names[i])) {
-        ports.addAll(device.ports());
+    List<String> all = Arrays.asList(names).subList(0, Math.max(0, count));
+    PortReader reader = new PortReader(this);
+    for (String name : wanted != null && all.contains(wanted) ? List.of(wanted) : all) {
+      try (RdmaDevice device = open(name)) {
+        ports.addAll(reader.read(device));
       } catch (VerbsException e) {
         failures.add(String.valueOf(e.getMessage()));
       }
@@ -64,6 +78,56 @@ public final class Verbs {
   /** Opens a device for the current thread. */
   public RdmaDevice open(String name) throws VerbsException {
     return new RdmaDevice(this, name, check("ibv_open_device", name, shim.openDevice(name)));
+  }
+
+  /** Checks that the port's device has unreliable queue pairs, by making one the first time. */
+  public void requireUnreliablePairs(Port port) throws VerbsException {
+    Boolean known = hasUnreliablePairs.get(port.device());
+    if (known == null) {
+      known = tryUnreliablePair(port);
+      hasUnreliablePairs.put(port.device(), known);
+    }
+    if (!known) {
+      throw new VerbsException(
+          Problem.UNSUPPORTED,
+          "%s has no unreliable (UC) queue pairs, which cpu-roce:// needs; use roce://, or a card that has them, such as a ConnectX"
+              .formatted(port.device()));
+    }
+  }
+
+  /** Loads librdmacm on first use, and checks that the kernel's side of it can be reached. */
+  public synchronized ConnectionManager connectionManager() throws VerbsException {
+    if (connectionManager == null) {
+      ConnectionManager loaded = shim.openConnectionManager();
+      long channel = loaded.createChannel();
+      if (failed(channel)) {
+        throw new VerbsException(
+            Problem.NO_DEVICE,
+            "iWARP needs /dev/infiniband/rdma_cm, which cannot be opened (%s); run `modprobe rdma_ucm`, and give the process access to it"
+                .formatted(shim.errorText((int) -channel)));
+      }
+      loaded.destroyChannel(channel);
+      connectionManager = loaded;
+    }
+    return connectionManager;
+  }
+
+  // Providers refuse the type with various errors, so it is to blame if a reliable pair can be
+  // made.
+  private boolean tryUnreliablePair(Port port) throws VerbsException {
+    try (RdmaDevice device = open(port.device())) {
+      CompletionQueues queues = new CompletionQueues(device, 1);
+      try {
+        new QueuePair(queues, port.number(), 0, new Shape(false, true, 1, 1, 1, 1, 0)).close();
+        return true;
+      } catch (VerbsException e) {
+        if (e.problem() == Problem.LOCKED_MEMORY) {
+          throw e;
+        }
+        new QueuePair(queues, port.number(), 0, new Shape(true, true, 1, 1, 1, 1, 0)).close();
+        return false;
+      }
+    }
   }
 
   static boolean failed(long result) {

@@ -16,6 +16,7 @@ public final class VerbsException extends IOException {
     PORT_DOWN,
     NO_GID,
     MTU,
+    UNSUPPORTED,
     LOCKED_MEMORY,
     CALL_FAILED
   }

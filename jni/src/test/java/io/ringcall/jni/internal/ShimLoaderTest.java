@@ -1,13 +1,16 @@
 package io.ringcall.jni.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -30,6 +33,7 @@ class ShimLoaderTest {
     System.clearProperty(ShimLoader.SHIM_PROPERTY);
     System.clearProperty(ShimLoader.FOLDER_PROPERTY);
     System.clearProperty(ShimLoader.LIBRARY_PROPERTY);
+    System.clearProperty(ShimLoader.MANAGER_PROPERTY);
   }
 
   @Test
@@ -100,6 +104,29 @@ class ShimLoaderTest {
         "-O0");
     System.setProperty(ShimLoader.SHIM_PROPERTY, shim);
     assertThat(report(freshLoader())).contains(error);
+  }
+
+  @Test
+  void theShimNeedsNoGlibcNewerThanThatOfRhel7() throws Exception {
+    assumeShim();
+    try (InputStream shim = Verbs.class.getClassLoader().getResourceAsStream(RESOURCE)) {
+      String bytes = new String(shim.readAllBytes(), StandardCharsets.ISO_8859_1);
+      assertThat(Pattern.compile("GLIBC_2\\.(\\d+)").matcher(bytes).results())
+          .allSatisfy(
+              version -> assertThat(Integer.parseInt(version.group(1))).isLessThanOrEqualTo(17));
+    }
+  }
+
+  @Test
+  void librdmacmIsNotLoadedWithTheShimAndItsAbsenceIsNamed() throws Exception {
+    assumeShim();
+    Verbs verbs = Verbs.system();
+    assertThat(Files.readString(Path.of("/proc/self/maps")))
+        .contains("libibverbs")
+        .doesNotContain("librdmacm");
+    System.setProperty(ShimLoader.MANAGER_PROPERTY, "librdmacm-absent.so.1");
+    assertThatThrownBy(verbs::connectionManager)
+        .hasMessageContainingAll("iWARP needs librdmacm-absent.so.1", "librdmacm1");
   }
 
   @Test

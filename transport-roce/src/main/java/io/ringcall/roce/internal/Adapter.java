@@ -19,7 +19,7 @@ final class Adapter implements RdmaDevice.Events {
   // Queues are locked memory, so the first are small; each is polled, so there must be few.
   private static final int FIRST_CAPACITY = 2047;
   private static final int LARGEST_CAPACITY = 262_143;
-  private static final int GROWTH = 16;
+  private static final int GROWTH = 4;
 
   private final RoceDriver driver;
   private final Verbs verbs;
@@ -71,7 +71,18 @@ final class Adapter implements RdmaDevice.Events {
           "a queue of %d entries is needed, and %s allows %d; lower option slots"
               .formatted(depth, device.name(), limit));
     }
-    capacity = Math.min(Math.max(capacity, depth), device.maxCompletions());
+    try {
+      return addQueues(Math.max(capacity, depth));
+    } catch (VerbsException e) {
+      if (e.problem() != Problem.LOCKED_MEMORY || capacity <= Math.max(FIRST_CAPACITY, depth)) {
+        throw e;
+      }
+      return addQueues(Math.max(FIRST_CAPACITY, depth));
+    }
+  }
+
+  private SharedQueues addQueues(int wanted) throws VerbsException {
+    int capacity = Math.min(wanted, device.maxCompletions());
     SharedQueues made = new SharedQueues(new CompletionQueues(device, capacity), capacity);
     queues.add(made);
     driver.onQueuesChanged();

@@ -30,7 +30,7 @@ final class Failures {
 
   static DeviceCallException cannotListen(Endpoint endpoint, Throwable cause) {
     String advice =
-        endpoint.settings().scheme() == RoceTransport.ROCE ? NativeDial.FALLBACK_ADVICE : "";
+        endpoint.settings().scheme() != RoceTransport.CPU_ROCE ? NativeDial.FALLBACK_ADVICE : "";
     return unavailable(Log.describe(cause) + advice, cause);
   }
 
@@ -47,7 +47,8 @@ final class Failures {
                   ? "the device refused the request"
                   : "the frame is longer than the slot; slot-size must be the same at both ends";
           case 4 -> "a local protection error";
-          case FLUSHED -> "the queue pair is in error, as when its link goes down";
+          case FLUSHED ->
+              "the queue pair is in error, as when its link goes down or an iWARP peer has closed it";
           case 9 -> "the peer found the request invalid";
           case 10 -> "the peer denied access to its memory";
           case 11 -> "the peer could not complete it";

@@ -15,9 +15,10 @@ import java.util.function.Consumer;
 
 /**
  * A {@code cpu-roce://} service's link to an FPGA, which writes on a timer whether or not the slot
- * has been read. Arrivals are gathered until the completion queue is dry, so that those whose slot
- * has been overwritten, or is the next to be, are counted and not read. Nothing that the FPGA sends
- * ends the link, since it could not make another.
+ * has been read. A device need not place a write's bytes in order, so no look at a slot shows that
+ * it is whole: only completions do. An arrival is therefore copied, and runs only if a poll after
+ * the copy finds that its slot has not been overwritten, and is not the next to be. Nothing that
+ * the FPGA sends ends the link, since it could not make another.
  */
 final class FpgaLink extends PlainLink {
   // Each frame takes one, and with none left frames vanish without a trace.
@@ -32,14 +33,13 @@ final class FpgaLink extends PlainLink {
   private final AtomicLong overruns;
   private final Warnings warnings = new Warnings();
   private final Runnable deliverArrivals = this::deliverArrivals;
-  private final ByteBuffer copy;
 
   // Arrivals not yet delivered, by their count modulo the slots.
-  private final int[] arrivedImmediates;
+  private final ByteBuffer copies;
+  private final int[] arrivedSlots;
   private final int[] arrivedLengths;
-  private final int[] arrivedIds;
-  private final long[] arrivedTimestamps;
   private long arrived;
+  private long copiedBeforePoll;
   private long delivered;
 
   // What was last delivered from each slot.
@@ -57,11 +57,9 @@ final class FpgaLink extends PlainLink {
     this.replyLength = frameSize == 0 ? geometry.slotSize() : frameSize;
     this.mtu = end.mtu();
     this.overruns = overruns;
-    this.copy = ByteBuffer.allocateDirect(geometry.slotSize()).order(ByteOrder.LITTLE_ENDIAN);
-    this.arrivedImmediates = new int[geometry.slots()];
+    this.copies = ByteBuffer.allocateDirect(geometry.ringBytes()).order(ByteOrder.LITTLE_ENDIAN);
+    this.arrivedSlots = new int[geometry.slots()];
     this.arrivedLengths = new int[geometry.slots()];
-    this.arrivedIds = new int[geometry.slots()];
-    this.arrivedTimestamps = new long[geometry.slots()];
     this.used = new boolean[geometry.slots()];
     this.ids = new int[geometry.slots()];
     this.timestamps = new long[geometry.slots()];
@@ -75,7 +73,7 @@ final class FpgaLink extends PlainLink {
   }
 
   @Override
-  boolean mayFence() {
+  boolean needsFence() {
     return false;
   }
 
@@ -115,11 +113,15 @@ final class FpgaLink extends PlainLink {
       delivered++;
       overruns.incrementAndGet();
     }
-    int at = (int) arrived++ & (geometry.slots() - 1);
-    arrivedImmediates[at] = immediate;
+    // After a loss, fewer arrivals than that come round to the oldest.
+    if (delivered < arrived && arrivedSlots[placeOf(delivered)] == placeOf(slot + 1L)) {
+      delivered++;
+      overruns.incrementAndGet();
+    }
+    int at = placeOf(arrived++);
+    arrivedSlots[at] = slot;
     arrivedLengths[at] = length;
-    arrivedIds[at] = PlainFrame.id(pair.inbound(), slot * geometry.slotSize());
-    arrivedTimestamps[at] = timestamp;
+    copies.put(at * geometry.slotSize(), pair.inbound(), slot * geometry.slotSize(), length);
     lastImmediate = immediate;
     newestTimestamp = Math.max(newestTimestamp, timestamp);
   }
@@ -143,41 +145,47 @@ final class FpgaLink extends PlainLink {
         : PlainFrame.timestamp(pair.inbound(), slot * geometry.slotSize());
   }
 
+  /** Runs when a poll has left nothing behind. What that poll brought must wait for the next. */
   private void deliverArrivals() {
-    while (delivered < arrived && isOpen()) {
-      int at = (int) delivered++ & (geometry.slots() - 1);
+    while (delivered < copiedBeforePoll && isOpen()) {
+      int at = placeOf(delivered++);
       int length = arrivedLengths[at];
-      if (length < PlainFrame.HEADER_LENGTH || copyIfIntact(at)) {
-        handler.onFrame(length < PlainFrame.HEADER_LENGTH ? pair.inbound() : copy, 0, length);
+      if (length < PlainFrame.HEADER_LENGTH || isNewAndStillThere(at)) {
+        handler.onFrame(copies, at * geometry.slotSize(), length);
       } else {
         overruns.incrementAndGet();
       }
     }
+    copiedBeforePoll = arrived;
+    if (delivered < arrived && isOpen()) {
+      VarHandle.acquireFence();
+      queues.whenDrained(deliverArrivals);
+    }
   }
 
   /**
-   * Copies an arrival, unless its slot has changed since. A slot that had changed even before shows
-   * its next request early, which must not run again when its own completion comes.
+   * Lost frames leave no completions, so the slot's header must be the copy's still. A slot that
+   * had changed even before the copy shows its next request early, which must not run again when
+   * its own completion comes.
    */
-  private boolean copyIfIntact(int arrival) {
-    ByteBuffer ring = pair.inbound();
-    int slot = slotOf(arrivedImmediates[arrival]);
+  private boolean isNewAndStillThere(int arrival) {
+    int slot = arrivedSlots[arrival];
+    int id = PlainFrame.id(copies, arrival * geometry.slotSize());
+    long timestamp = PlainFrame.timestamp(copies, arrival * geometry.slotSize());
     int offset = slot * geometry.slotSize();
-    int id = arrivedIds[arrival];
-    long timestamp = arrivedTimestamps[arrival];
-    if (used[slot] && ids[slot] == id && timestamps[slot] == timestamp) {
-      return false;
-    }
-    VarHandle.acquireFence();
-    copy.put(0, ring, offset, arrivedLengths[arrival]);
-    VarHandle.acquireFence();
-    if (PlainFrame.id(ring, offset) != id || PlainFrame.timestamp(ring, offset) != timestamp) {
+    if ((used[slot] && ids[slot] == id && timestamps[slot] == timestamp)
+        || PlainFrame.id(pair.inbound(), offset) != id
+        || PlainFrame.timestamp(pair.inbound(), offset) != timestamp) {
       return false;
     }
     used[slot] = true;
     ids[slot] = id;
     timestamps[slot] = timestamp;
     return true;
+  }
+
+  private int placeOf(long count) {
+    return (int) count & (geometry.slots() - 1);
   }
 
   private static int slotOf(int immediate) {

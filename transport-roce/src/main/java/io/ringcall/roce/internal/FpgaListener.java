@@ -8,7 +8,7 @@ import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.QueuePair.Route;
+import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.VerbsException;
 import java.net.InetAddress;
 import java.util.OptionalInt;
@@ -93,8 +93,7 @@ record FpgaListener(
     private void connect(LocalEnd end) throws VerbsException {
       String peer = RoceTransport.CPU_ROCE + "://" + fpga.getHostAddress();
       FpgaLink link = adopt(new FpgaLink(loop, end, settings, peer, overruns));
-      Route route =
-          end.route(settings, Gid.of(fpga), settings.get(RoceOptions.REMOTE_QP), 0, end.mtu());
+      Route route = end.route(settings, Gid.of(fpga), settings.get(RoceOptions.REMOTE_QP), 0);
       connect(link, route, () -> open(link));
     }
 

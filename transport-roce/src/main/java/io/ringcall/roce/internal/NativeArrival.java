@@ -5,21 +5,26 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Status;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.VerbsException;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
-/** A {@code roce://} service's set-up of one caller. Owned by the admission's loop. */
+/** A native service's set-up of one caller. Owned by the admission's loop. */
 final class NativeArrival extends Opening implements SetUpSocket.Reader {
   final SetUpSocket socket;
 
   private final NativeListener listener;
   private final Admission admission;
+  private final @Nullable InetAddress callerIp;
   private final long deadlineNanos;
   private final Alarm deadline;
 
@@ -31,11 +36,13 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
       Endpoint endpoint,
       Admission admission,
       Link link,
+      @Nullable InetAddress callerIp,
       long deadlineNanos) {
     super(admission.loop(), endpoint);
     this.listener = listener;
     this.admission = admission;
     this.socket = new SetUpSocket(loop, link, this);
+    this.callerIp = callerIp;
     this.deadlineNanos = deadlineNanos;
     this.deadline = loop.newAlarm(() -> fail(new IOException("handshake-timeout passed")));
   }
@@ -90,11 +97,15 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
       offered = true;
       SetUpFrame.checkVersion(buffer, offset);
       SetUpFrame.Terms theirs = SetUpFrame.readTerms(buffer, offset, length);
-      findLocalEnd(theirs.gid().ip(), end -> accept(end, theirs));
+      Fabric fabric = theirs.extension().fabric();
+      // An InfiniBand GID is no IP address, but the socket may have come over IPoIB.
+      InetAddress peer =
+          fabric == Fabric.INFINIBAND && callerIp != null ? callerIp : theirs.gid().ip();
+      findLocalEnd(peer, fabric, end -> accept(end, theirs));
     } else {
       throw new ProtocolException(
-          "this port takes roce://, and the caller sent a frame of type %d; without RDMA, call it with roce:// and fallback=tcp"
-              .formatted(type));
+          "this port takes %1$s://, and the caller sent a frame of type %2$d; without RDMA, call it with %1$s:// and fallback=tcp"
+              .formatted(settings.scheme(), type));
     }
   }
 
@@ -110,18 +121,25 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
   }
 
   private void accept(LocalEnd end, SetUpFrame.Terms theirs) throws VerbsException {
+    theirs.checkReachableFrom(end);
     begin("making the queue pair");
     int maxFrameLength = Math.min(settings.slotSize(Dialect.NATIVE), theirs.maxFrameLength());
-    NativeLink link = adopt(new NativeLink(loop, end, maxFrameLength, socket.rdmaPeer()));
-    SetUpFrame.Terms ours = SetUpFrame.Terms.of(link, end);
-    connect(
-        link,
-        ours.routeTo(theirs, end, settings),
-        () -> {
-          link.prove(false, () -> open(link));
-          answer(SetUpFrame.terms(SetUpFrame.ACCEPT, ours));
-          begin("probing the RDMA path");
-        });
+    Peer peer = socket.rdmaPeer(settings.scheme());
+    NativeLink link = adopt(NativeLink.on(loop, end, maxFrameLength, peer));
+    if (end.fabric() == Fabric.IWARP) {
+      begin("listening through rdma_cm");
+      new IwarpHandshake(link, end, theirs, settings)
+          .invite(invitation -> awaitProbe(link, SetUpFrame.Terms.of(link, end, invitation)));
+    } else {
+      SetUpFrame.Terms ours = SetUpFrame.Terms.of(link, end, SetUpFrame.NO_INVITATION);
+      connect(link, ours.routeTo(theirs, end, settings), () -> awaitProbe(link, ours));
+    }
+  }
+
+  private void awaitProbe(NativeLink link, SetUpFrame.Terms ours) {
+    link.prove(false, () -> open(link));
+    answer(SetUpFrame.terms(SetUpFrame.ACCEPT, ours));
+    begin("probing the RDMA path");
   }
 
   private void answer(ByteBuffer frame) {

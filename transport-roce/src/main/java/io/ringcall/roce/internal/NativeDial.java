@@ -15,6 +15,7 @@ import io.ringcall.internal.link.Rejection;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.VerbsException;
 import io.ringcall.tcp.internal.TcpTransport;
 import java.io.IOException;
@@ -24,8 +25,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@code roce://} caller's set-up: find a device, open the socket, offer a queue pair, probe. The
- * caller alone decides between RDMA and the socket, so the two ends cannot disagree.
+ * A native caller's set-up: find a device, open the socket, offer a queue pair, probe. The caller
+ * alone decides between RDMA and the socket, so the two ends cannot disagree.
  */
 final class NativeDial extends RoceDial implements SetUpSocket.Reader {
   static final String FALLBACK_ADVICE = "; with option fallback=tcp, calls would use the socket";
@@ -107,7 +108,8 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
     }
     Offer made = offer;
     if (made == null || (type != SetUpFrame.ACCEPT && type != SetUpFrame.DECLINE)) {
-      throw new ProtocolException("the service sent a frame of type " + type + "; is it roce://?");
+      throw new ProtocolException(
+          "the service sent a frame of type " + type + "; is it roce:// or rdma://?");
     }
     offer = null;
     SetUpFrame.checkVersion(buffer, offset);
@@ -120,9 +122,7 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
               ? new IOException(text)
               : Failures.unavailable(text, null));
     } else {
-      SetUpFrame.Terms theirs = SetUpFrame.readTerms(buffer, offset, length);
-      made.link.limitFramesTo(theirs.maxFrameLength());
-      connect(made.link, made.terms.routeTo(theirs, made.end, settings), () -> probe(made.link));
+      take(theirs -> join(made, theirs), SetUpFrame.readTerms(buffer, offset, length));
     }
   }
 
@@ -172,16 +172,38 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
   private void offer(SetUpSocket opened, LocalEnd found) throws VerbsException {
     begin("making the queue pair");
     int maxFrameLength = settings.slotSize(Dialect.NATIVE);
-    NativeLink link = adopt(new NativeLink(loop, found, maxFrameLength, opened.rdmaPeer()));
-    offer = new Offer(link, found, SetUpFrame.Terms.of(link, found));
+    NativeLink link =
+        adopt(NativeLink.on(loop, found, maxFrameLength, opened.rdmaPeer(settings.scheme())));
+    offer = new Offer(link, found, SetUpFrame.Terms.of(link, found, SetUpFrame.NO_INVITATION));
     begin("waiting for the service to answer the offer of a queue pair");
     opened.send(SetUpFrame.terms(SetUpFrame.OFFER, offer.terms));
   }
 
-  private void probe(NativeLink link) {
+  private void join(Offer made, SetUpFrame.Terms theirs) throws VerbsException {
+    theirs.checkReachableFrom(made.end);
+    made.link.limitFramesTo(theirs.maxFrameLength());
+    if (made.end.fabric() == Fabric.IWARP) {
+      // Connecting already tries the path, so it shares the probe's time.
+      beginProbing();
+      new IwarpHandshake(made.link, made.end, theirs, settings).dial(() -> probe(made.link));
+    } else {
+      connect(
+          made.link,
+          made.terms.routeTo(theirs, made.end, settings),
+          () -> {
+            beginProbing();
+            probe(made.link);
+          });
+    }
+  }
+
+  private void beginProbing() {
     begin("probing the RDMA path");
     probing = true;
     probeDeadline.setAfter(settings.nanos(Option.HANDSHAKE_TIMEOUT) / PROBE_SHARE_OF_TIMEOUT);
+  }
+
+  private void probe(NativeLink link) {
     link.prove(
         true,
         () -> {
@@ -198,9 +220,15 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
 
   private Throwable probeFailure(String detail, Throwable cause) {
     LocalEnd from = Objects.requireNonNull(end);
+    String advice =
+        switch (from.fabric()) {
+          case INFINIBAND -> "that both ports are on one fabric, and option service-level";
+          case IWARP -> "the route, and that the service's ephemeral TCP ports are open";
+          case ROCE, OTHER -> "the route, the MTU, and that UDP port 4791 is open";
+        };
     return Failures.unavailable(
-        "the socket works, but an RDMA probe from %s (%s) did not get through: %s; check the route, the MTU, and that UDP port 4791 is open"
-            .formatted(from.gid(), from.port().name(), detail),
+        "the socket works, but an RDMA probe from %s (%s) did not get through: %s; check %s"
+            .formatted(from.gid(), from.port().name(), detail, advice),
         cause);
   }
 

@@ -4,8 +4,10 @@ import io.ringcall.Dialect;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Peer;
+import io.ringcall.internal.link.RemoteMemory;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
@@ -17,8 +19,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An end of {@code roce://}: a reliable queue pair and a byte ring each way. The frames of one turn
- * travel as one write, whose immediate also returns credit:
+ * An end of {@code roce://} or {@code rdma://}: a reliable queue pair and a byte ring each way. The
+ * frames of one turn travel as one write, whose immediate also returns credit:
  *
  * <pre>
  * bits 31-16 the message's offset / 64    15-0 how many of the peer's messages have been read
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * A write with no bytes only returns credit. The first message each way is a probe.
  */
-final class NativeLink extends QueueLink {
+class NativeLink extends QueueLink {
   /** A whole packet at the largest MTU, so that a path that drops those is found out now. */
   private static final int PROBE_BYTES = 4096;
 
@@ -34,9 +36,11 @@ final class NativeLink extends QueueLink {
   private static final int COUNT_BITS = 16;
 
   // The peer's messages, and the empty ones that it can send before this end posts again.
-  private static final int DEPTH = SendWindow.MAX_MESSAGES + 8;
+  static final int DEPTH = SendWindow.MAX_MESSAGES + 8;
 
   private final int port;
+  private final Transfers transfers = new Transfers(this);
+  private final @Nullable TailProbe tailProbe;
 
   private int maxFrameLength;
   private int ringBytes;
@@ -51,15 +55,33 @@ final class NativeLink extends QueueLink {
   private @Nullable Runnable onProven;
   private @Nullable Link socket;
 
-  NativeLink(EventLoop loop, LocalEnd end, int maxFrameLength, Peer peer) throws VerbsException {
-    super(loop, end, shape(ringBytesFor(maxFrameLength)), peer);
+  NativeLink(EventLoop loop, LocalEnd end, int maxFrameLength, Shape shape, Peer peer)
+      throws VerbsException {
+    super(loop, end, shape, peer);
     this.port = end.port().number();
     this.maxFrameLength = maxFrameLength;
     this.ringBytes = ringBytesFor(maxFrameLength);
     this.window = new SendWindow(ringBytes);
-    for (int i = 0; i < DEPTH; i++) {
-      addReceive(0, 0, 0);
+    this.tailProbe = end.fabric() == Fabric.ROCE ? new TailProbe(this) : null;
+  }
+
+  /** Makes the link that suits the end's fabric. */
+  static NativeLink on(EventLoop loop, LocalEnd end, int maxFrameLength, Peer peer)
+      throws VerbsException {
+    int ringBytes = ringBytesFor(maxFrameLength);
+    NativeLink link =
+        end.fabric() == Fabric.IWARP
+            ? new IwarpLink(loop, end, maxFrameLength, peer)
+            : new NativeLink(
+                loop,
+                end,
+                maxFrameLength,
+                new Shape(true, true, ringBytes, ringBytes, DEPTH, DEPTH, maxInline()),
+                peer);
+    for (int tag = 0; tag < DEPTH; tag++) {
+      link.expectMessage(tag);
     }
+    return link;
   }
 
   /**
@@ -70,8 +92,22 @@ final class NativeLink extends QueueLink {
     return Math.max(MIN_RING_BYTES, Integer.highestOneBit(4 * maxFrameLength - 1) << 1);
   }
 
-  private static Shape shape(int ringBytes) {
-    return new Shape(true, true, ringBytes, ringBytes, DEPTH, DEPTH, maxInline());
+  /** The entries of the send queue that a message takes. */
+  int sendsPerMessage() {
+    return 1;
+  }
+
+  void expectMessage(int tag) {
+    addReceive(tag, 0, 0);
+  }
+
+  void addMessage(int flags, int offset, int length, int immediate) {
+    addSend(ShimLayout.WRITE_WITH_IMMEDIATE | flags, offset, length, offset, immediate);
+  }
+
+  /** Whether one more send leaves the open message its entries. */
+  final boolean hasSpareSendEntry() {
+    return hasSendEntries(1 + (window.hasOpenMessage() ? sendsPerMessage() : 0));
   }
 
   /** Takes the peer's limit, before anything is sent. */
@@ -109,6 +145,11 @@ final class NativeLink extends QueueLink {
   }
 
   @Override
+  public @Nullable RemoteMemory remoteMemory() {
+    return pair.canRead() ? transfers : null;
+  }
+
+  @Override
   public int claim(int maxLength) {
     Objects.checkIndex(maxLength, maxFrameLength + 1);
     return isOpen() ? findRoom(maxLength) : NO_ROOM;
@@ -123,24 +164,35 @@ final class NativeLink extends QueueLink {
 
   @Override
   boolean hasRoom() {
-    return hasSendEntries(window.hasOpenMessage() ? 2 : 1) && window.fitsNewMessage(maxFrameLength);
+    return hasEntriesFor(window.hasOpenMessage() ? 2 : 1) && window.fitsNewMessage(maxFrameLength);
   }
 
   @Override
   void addPendingSends() {
     if (window.hasOpenMessage()) {
       sealMessage();
-    } else if (creditDue && hasSendEntries(1)) {
+    } else if (creditDue && hasEntriesFor(1)) {
       addWrite(0, 0, 0);
-    } else if (creditDue) {
+    }
+    transfers.addPieces();
+    if (needsCompletions()) {
       awaitSends(true);
     }
+    if (tailProbe != null && pair.unpostedSends() > 0) {
+      tailProbe.watch();
+    }
+  }
+
+  @Override
+  boolean needsCompletions() {
+    return creditDue || transfers.isBusy();
   }
 
   @Override
   void onSendsRetired() {
     window.free(sendsRetired());
-    if (creditDue) {
+    transfers.onSendsRetired();
+    if (needsCompletions()) {
       flushLater();
     }
   }
@@ -155,7 +207,7 @@ final class NativeLink extends QueueLink {
                   .formatted(length, immediate, ringBytes)));
       return;
     }
-    addReceive(0, 0, 0);
+    expectMessage(tag);
     window.free(sendsRetired());
     if (!probeRead) {
       onProbe(length);
@@ -178,9 +230,17 @@ final class NativeLink extends QueueLink {
 
   @Override
   void onFreed() {
+    if (tailProbe != null) {
+      tailProbe.cancel();
+    }
+    transfers.onLinkFreed();
     if (socket != null) {
       socket.close();
     }
+  }
+
+  private boolean hasEntriesFor(int messages) {
+    return hasSendEntries(messages * sendsPerMessage());
   }
 
   private int findRoom(int length) {
@@ -191,7 +251,7 @@ final class NativeLink extends QueueLink {
       }
       sealMessage();
     }
-    int offset = hasSendEntries(1) ? window.claimInNewMessage(length) : NO_ROOM;
+    int offset = hasEntriesFor(1) ? window.claimInNewMessage(length) : NO_ROOM;
     return offset == NO_ROOM ? noRoom() : offset;
   }
 
@@ -206,7 +266,7 @@ final class NativeLink extends QueueLink {
 
   private void addWrite(int flags, int offset, int length) {
     int immediate = (offset / CACHE_LINE) << COUNT_BITS | (messagesRead & 0xFFFF);
-    addSend(ShimLayout.WRITE_WITH_IMMEDIATE | flags, offset, length, offset, immediate);
+    addMessage(flags, offset, length, immediate);
     unreportedMessages = 0;
     unreportedBytes = 0;
     creditDue = false;

@@ -19,8 +19,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes {@code roce://} callers. It stands between a TCP listener and the server, and holds each
- * socket back until a {@link NativeArrival} has settled what will carry its frames.
+ * Takes {@code roce://} and {@code rdma://} callers. It stands between a TCP listener and the
+ * server, and holds each socket back until a {@link NativeArrival} has settled what will carry its
+ * frames.
  */
 final class NativeListener implements Acceptor, Listener {
   private final EventLoop loop;
@@ -40,7 +41,7 @@ final class NativeListener implements Acceptor, Listener {
   }
 
   void start() {
-    OffLoop.run(loop, () -> LocalEnd.find(endpoint, null), end -> listen(), this::onNoRdma);
+    OffLoop.run(loop, () -> EndFinder.find(endpoint, null, null), end -> listen(), this::onNoRdma);
   }
 
   @Override
@@ -67,7 +68,7 @@ final class NativeListener implements Acceptor, Listener {
       @Override
       public LinkHandler open(Link socket) {
         NativeArrival arrival =
-            new NativeArrival(NativeListener.this, endpoint, admission, socket, deadlineNanos);
+            new NativeArrival(NativeListener.this, endpoint, admission, socket, ip, deadlineNanos);
         arrivals.add(arrival);
         arrival.start();
         if (closed) {

@@ -2,11 +2,23 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.internal.loop.EventLoop;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import reactor.core.scheduler.Schedulers;
 
-/** Runs the steps of a set-up that may block: loading, reading devices, finding a neighbour. */
+/**
+ * Runs what may block: loading, reading devices, finding a neighbour, pinning memory. Its threads
+ * are its own, since the application's may all be waiting for this very connection, and they live
+ * only while there is work.
+ */
 final class OffLoop {
+  // A look-up of a peer that is gone holds its thread for seconds, and must not delay the others.
+  private static final int MAX_THREADS = 64;
+  private static final long LINGER_MILLIS = 100;
+  private static final Executor THREADS = newPool();
+
   private OffLoop() {}
 
   /** Tells one of the two on the loop, which it keeps alive until then. */
@@ -35,9 +47,26 @@ final class OffLoop {
           }
         };
     try {
-      Schedulers.boundedElastic().schedule(task);
-    } catch (RuntimeException rejected) {
-      tell.accept(() -> onFailure.accept(rejected));
+      THREADS.execute(task);
+    } catch (OutOfMemoryError noThread) {
+      tell.accept(() -> onFailure.accept(noThread));
     }
+  }
+
+  private static Executor newPool() {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            MAX_THREADS,
+            MAX_THREADS,
+            LINGER_MILLIS,
+            TimeUnit.MILLISECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> {
+              Thread thread = new Thread(null, task, "ringcall-rdma-set-up", 0, false);
+              thread.setDaemon(true);
+              return thread;
+            });
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 }

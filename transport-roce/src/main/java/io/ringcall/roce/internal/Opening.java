@@ -6,7 +6,8 @@ import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.jni.internal.QueuePair.Route;
+import io.ringcall.jni.internal.Fabric;
+import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.VerbsException;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
@@ -69,9 +70,16 @@ abstract class Opening implements Attempt {
   }
 
   final void findLocalEnd(InetAddress peer, Step<LocalEnd> next) {
+    findLocalEnd(peer, null, next);
+  }
+
+  final void findLocalEnd(InetAddress peer, @Nullable Fabric peerFabric, Step<LocalEnd> next) {
     begin("looking for an RDMA device");
     OffLoop.run(
-        loop, () -> LocalEnd.find(endpoint, peer), end -> take(next, end), this::rdmaFailed);
+        loop,
+        () -> EndFinder.find(endpoint, peer, peerFabric),
+        end -> take(next, end),
+        this::rdmaFailed);
   }
 
   final <T> void take(Step<T> next, T value) {
@@ -99,9 +107,9 @@ abstract class Opening implements Attempt {
 
   final void connect(QueueLink adopted, Route route, Runnable next) {
     begin("connecting the queue pair");
-    // roce:// must keep time for its probe, and for falling back.
+    // A native end must keep time for its probe, and for falling back.
     long patienceNanos =
-        settings.scheme() == RoceTransport.ROCE
+        settings.scheme() != RoceTransport.CPU_ROCE
             ? settings.nanos(Option.HANDSHAKE_TIMEOUT) / 4
             : Long.MAX_VALUE;
     adopted.connect(route, patienceNanos, next);

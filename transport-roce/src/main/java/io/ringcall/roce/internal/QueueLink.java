@@ -7,12 +7,14 @@ import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.CompletionQueues;
 import io.ringcall.jni.internal.QueuePair;
-import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +66,7 @@ abstract class QueueLink implements Link {
   private long sendsRetired;
   private int unsignalledSends;
   private boolean causeUnknown;
-  private boolean connecting;
+  private int tasksOffLoop;
   private boolean wantsRoom;
   private boolean awaitingSends;
   private boolean flushScheduled;
@@ -79,7 +81,7 @@ abstract class QueueLink implements Link {
     this.adapter = RoceDriver.of(loop).adapter(end);
     try {
       queues = adapter.queuesFor(shape);
-      pair = new QueuePair(queues.completions(), end.port().number(), shape);
+      pair = new QueuePair(queues.completions(), end.port().number(), end.partitionIndex(), shape);
     } catch (VerbsException | RuntimeException e) {
       adapter.trim();
       throw e;
@@ -104,9 +106,9 @@ abstract class QueueLink implements Link {
   /** Turns what has been committed, and is not yet a send, into one. */
   void addPendingSends() {}
 
-  /** Whether an empty write may be sent, to learn that the sends before it have left. */
-  boolean mayFence() {
-    return true;
+  /** Whether closing must send a fence, to learn that the sends before it have arrived. */
+  boolean needsFence() {
+    return unsignalledSends > 0;
   }
 
   /** An unreliable link rides it out: its peer may be unable to connect again. */
@@ -114,20 +116,37 @@ abstract class QueueLink implements Link {
 
   void onFreed() {}
 
+  /** Whether the loop must see send completions at once, though no claim waits for room. */
+  boolean needsCompletions() {
+    return false;
+  }
+
   /**
    * Posts the receives, then connects off the loop, and tells {@code next} on it if all is well.
    */
   final void connect(Route route, long patienceNanos, Runnable next) {
     post();
-    connecting = true;
-    OffLoop.run(
-        loop,
+    offLoop(
         () -> {
           pair.connect(route, patienceNanos);
           return route;
         },
-        connected -> afterConnect(next),
-        cause -> afterConnect(() -> fail(cause)));
+        connected -> {
+          if (isOpen()) {
+            next.run();
+          }
+        },
+        this::fail);
+  }
+
+  /** As {@link OffLoop#run}. The link is not freed meanwhile, since that would block the loop. */
+  final <T> void offLoop(Callable<T> work, Consumer<T> onResult, Consumer<Throwable> onFailure) {
+    tasksOffLoop++;
+    OffLoop.run(
+        loop,
+        work,
+        result -> backOnLoop(() -> onResult.accept(result)),
+        cause -> backOnLoop(() -> onFailure.accept(cause)));
   }
 
   /** Gives the link to its user, who may write to it or close it at once. */
@@ -147,6 +166,10 @@ abstract class QueueLink implements Link {
 
   final boolean isOpen() {
     return state == State.OPEN;
+  }
+
+  final boolean hasEnded() {
+    return state == State.ENDED || state == State.FREED;
   }
 
   @Override
@@ -175,8 +198,8 @@ abstract class QueueLink implements Link {
       return;
     }
     addPendingSends();
-    if (unsignalledSends > 0 && mayFence()) {
-      addSend(ShimLayout.WRITE | ShimLayout.SIGNALLED, 0, 0, 0, 0);
+    if (needsFence()) {
+      pair.addFence(nextSignalledId());
     }
     post();
     if (!isOpen()) {
@@ -229,8 +252,13 @@ abstract class QueueLink implements Link {
       unsignalledSends = 0;
       flags |= ShimLayout.SIGNALLED;
     }
-    long id = (long) key << Integer.SIZE | Integer.toUnsignedLong((int) ++sendsAdded | SEND_BIT);
-    pair.addSend(id, flags, offset, length, remoteOffset, immediate);
+    pair.addSend(nextSendId(), flags, offset, length, remoteOffset, immediate);
+  }
+
+  /** The id of a request that the caller adds to the pair itself, and signals. */
+  final long nextSignalledId() {
+    unsignalledSends = 0;
+    return nextSendId();
   }
 
   final boolean hasSendEntries(int count) {
@@ -257,7 +285,7 @@ abstract class QueueLink implements Link {
   final void offerRoom() {
     if (wantsRoom && isOpen() && hasRoom()) {
       wantsRoom = false;
-      awaitSends(false);
+      awaitSends(needsCompletions());
       handler.onWritable();
     }
   }
@@ -297,12 +325,23 @@ abstract class QueueLink implements Link {
   private void onSent(int id) {
     sendsRetired = sendsAdded - (((int) sendsAdded - id) & ~SEND_BIT);
     if (isOpen()) {
-      awaitSends(wantsRoom);
       onSendsRetired();
+      awaitSendsIfNeeded();
       offerRoom();
     } else if (isDrained()) {
       end();
     }
+  }
+
+  // What has just retired may have closed the link, which then waits for its own reasons.
+  private void awaitSendsIfNeeded() {
+    if (isOpen()) {
+      awaitSends(wantsRoom || needsCompletions());
+    }
+  }
+
+  private long nextSendId() {
+    return (long) key << Integer.SIZE | Integer.toUnsignedLong((int) ++sendsAdded | SEND_BIT);
   }
 
   private boolean isDrained() {
@@ -317,7 +356,7 @@ abstract class QueueLink implements Link {
     }
   }
 
-  private void post() {
+  final void post() {
     try {
       if (pair.unpostedSends() + pair.unpostedReceives() > 0) {
         pair.post();
@@ -327,18 +366,17 @@ abstract class QueueLink implements Link {
     }
   }
 
-  private void afterConnect(Runnable next) {
-    connecting = false;
-    if (isOpen()) {
-      next.run();
-    } else {
+  private void backOnLoop(Runnable outcome) {
+    try {
+      outcome.run();
+    } finally {
+      tasksOffLoop--;
       free();
     }
   }
 
-  // Closing the pair while it connects would block the loop.
   private void free() {
-    if (state == State.ENDED && !connecting) {
+    if (state == State.ENDED && tasksOffLoop == 0) {
       state = State.FREED;
       pair.close();
       queues.remove(key, shape);

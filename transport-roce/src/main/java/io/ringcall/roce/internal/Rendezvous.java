@@ -8,7 +8,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.QueuePair.Route;
+import io.ringcall.jni.internal.Route;
 import java.io.EOFException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
@@ -54,7 +54,7 @@ record Rendezvous(int pair, int key, Gid gid) {
   }
 
   Route routeFrom(LocalEnd end, Settings settings) {
-    return end.route(settings, gid, pair, key, end.mtu());
+    return end.route(settings, gid, pair, key);
   }
 
   /** Reads one message from a socket, and tells one outcome, later, on the socket's loop. */

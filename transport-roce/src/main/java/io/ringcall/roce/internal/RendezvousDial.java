@@ -39,12 +39,7 @@ final class RendezvousDial extends RoceDial {
     }
   }
 
-  private void dial(LocalEnd end) throws VerbsException {
-    begin("making the queue pair");
-    String service = endpoint.address().toString();
-    PlainCallerLink made = adopt(new PlainCallerLink(loop, end, Geometry.of(settings), service));
-    link = made;
-
+  private void dial(LocalEnd end) {
     begin("opening the rendezvous connection");
     NettyDriver netty = NettyDriver.of(loop);
     SocketChannel channel = netty.newSocket(endpoint.socketAddress().getAddress());
@@ -52,8 +47,7 @@ final class RendezvousDial extends RoceDial {
     channel.config().setConnectTimeoutMillis(0);
     channel
         .pipeline()
-        .addLast(
-            new Rendezvous.Reader(loop, answer -> onAnswer(made, end, answer), this::onNoAnswer));
+        .addLast(new Rendezvous.Reader(loop, answer -> onAnswer(end, answer), this::onNoAnswer));
     netty.register(channel);
     channel
         .connect(endpoint.socketAddress())
@@ -65,10 +59,19 @@ final class RendezvousDial extends RoceDial {
                 // The kernel has connected a free local port to itself.
                 fail(new ConnectException("nothing listens at " + endpoint.address()));
               } else {
-                begin("waiting for the service's 12 bytes of the rendezvous");
-                channel.writeAndFlush(Rendezvous.of(made, end).toBytes());
+                take(found -> introduce(channel, found), end);
               }
             });
+  }
+
+  // Only now: a queue pair is dear, and a service that is down is tried again and again.
+  private void introduce(SocketChannel channel, LocalEnd end) throws VerbsException {
+    begin("making the queue pair");
+    String service = endpoint.address().toString();
+    PlainCallerLink made = adopt(new PlainCallerLink(loop, end, Geometry.of(settings), service));
+    link = made;
+    begin("waiting for the service's 12 bytes of the rendezvous");
+    channel.writeAndFlush(Rendezvous.of(made, end).toBytes());
   }
 
   private void onNoAnswer(Throwable cause) {
@@ -80,7 +83,7 @@ final class RendezvousDial extends RoceDial {
             : new IOException(Log.describe(cause) + advice, cause));
   }
 
-  private void onAnswer(PlainCallerLink made, LocalEnd end, Rendezvous answer) {
+  private void onAnswer(LocalEnd end, Rendezvous answer) {
     if (isOver()) {
       return;
     }
@@ -90,7 +93,7 @@ final class RendezvousDial extends RoceDial {
       return;
     }
     connect(
-        made,
+        Objects.requireNonNull(link),
         answer.routeFrom(end, settings),
         () -> {
           begin("waiting out first-call-delay, which counts towards handshake-timeout");

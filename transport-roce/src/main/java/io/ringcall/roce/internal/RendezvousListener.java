@@ -70,7 +70,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
             onFailure.accept(e);
           }
         };
-    OffLoop.run(loop, () -> LocalEnd.find(endpoint, null), listen, onFailure);
+    OffLoop.run(loop, () -> EndFinder.find(endpoint, null, null), listen, onFailure);
   }
 
   @Override

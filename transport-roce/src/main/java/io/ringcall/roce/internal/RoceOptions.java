@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The options of {@code roce://} and {@code cpu-roce://}. */
+/** The options of {@code roce://}, {@code rdma://} and {@code cpu-roce://}. */
 final class RoceOptions {
   static final Option<String> FALLBACK =
       new Option<>("fallback", "none", text -> Values.oneOf(text, "none", "tcp"));
@@ -28,6 +28,8 @@ final class RoceOptions {
   static final Option<Boolean> ECN = new Option<>("ecn", "false", Values::bool);
   static final Option<Integer> SERVICE_LEVEL =
       new Option<>("service-level", "0", text -> Values.integer(text, 0, 15));
+  static final Option<Integer> PKEY =
+      new Option<>("pkey", null, text -> Values.integer(text, 1, 0xFFFF));
   static final Option<Duration> FIRST_CALL_DELAY =
       new Option<>("first-call-delay", "500ms", text -> Values.duration(text, Duration.ZERO));
   static final Option<InetAddress> PEER_IP = new Option<>("peer-ip", null, Values::ip);
@@ -40,7 +42,9 @@ final class RoceOptions {
       List.of(IB_DEVICE, IB_PORT, LOCAL_IP, GID_INDEX, MTU, DSCP, ECN, SERVICE_LEVEL);
 
   static final List<Option<?>> NATIVE =
-      Stream.of(RDMA, TlsOptions.ALL, List.<Option<?>>of(FALLBACK)).flatMap(List::stream).toList();
+      Stream.of(RDMA, TlsOptions.ALL, List.<Option<?>>of(FALLBACK, PKEY))
+          .flatMap(List::stream)
+          .toList();
   static final List<Option<?>> PLAIN =
       Stream.concat(RDMA.stream(), Stream.of(FIRST_CALL_DELAY, PEER_IP, REMOTE_QP, FRAME_SIZE))
           .toList();

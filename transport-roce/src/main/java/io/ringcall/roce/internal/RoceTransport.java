@@ -15,10 +15,15 @@ import io.ringcall.tcp.internal.TcpTransport;
 import java.util.List;
 import reactor.core.publisher.Mono;
 
-/** {@code roce://} and {@code cpu-roce://}. Nothing native is loaded until one of them is used. */
+/**
+ * {@code roce://}, {@code rdma://} and {@code cpu-roce://}. Nothing native is loaded until one of
+ * them is used.
+ */
 public final class RoceTransport implements WarmingTransport {
   static final Scheme ROCE =
       new Scheme("roce", RoceOptions.NATIVE, Trait.NETWORK, Trait.NATIVE, Trait.OPTIONAL_TLS);
+  static final Scheme RDMA =
+      new Scheme("rdma", RoceOptions.NATIVE, Trait.NETWORK, Trait.NATIVE, Trait.OPTIONAL_TLS);
   static final Scheme CPU_ROCE =
       new Scheme(
           "cpu-roce",
@@ -34,7 +39,7 @@ public final class RoceTransport implements WarmingTransport {
 
   @Override
   public List<Scheme> schemes() {
-    return List.of(ROCE, CPU_ROCE);
+    return List.of(ROCE, RDMA, CPU_ROCE);
   }
 
   @Override
@@ -50,7 +55,7 @@ public final class RoceTransport implements WarmingTransport {
   @Override
   public Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer) {
     Opening opening =
-        endpoint.settings().scheme() == ROCE
+        endpoint.settings().scheme() != CPU_ROCE
             ? new NativeDial(loop, endpoint, dialer)
             : new RendezvousDial(loop, endpoint, dialer);
     opening.start();
@@ -59,7 +64,7 @@ public final class RoceTransport implements WarmingTransport {
 
   @Override
   public void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
-    if (endpoint.settings().scheme() == ROCE) {
+    if (endpoint.settings().scheme() != CPU_ROCE) {
       new NativeListener(loop, endpoint, acceptor).start();
     } else if (servesFpga(endpoint.settings())) {
       FpgaListener.start(loop, endpoint, acceptor);

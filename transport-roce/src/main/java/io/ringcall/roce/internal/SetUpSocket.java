@@ -50,8 +50,8 @@ final class SetUpSocket implements LinkHandler {
   }
 
   /** The same peer, with its certificates, once RDMA carries the frames. */
-  Peer rdmaPeer() {
-    return peerOver(RoceTransport.ROCE);
+  Peer rdmaPeer(Scheme scheme) {
+    return peerOver(scheme);
   }
 
   /** A new socket has room for these few bytes unless it has failed, which it will report. */
@@ -90,7 +90,8 @@ final class SetUpSocket implements LinkHandler {
     }
     try {
       if (socket.dialect() != Dialect.NATIVE) {
-        throw new ProtocolException("this port takes roce://, and the caller sent something else");
+        throw new ProtocolException(
+            "this port takes roce:// or rdma://, and the caller sent something else");
       }
       reader.onFrame(NativeFrame.type(buffer, offset), buffer, offset, length);
     } catch (ProtocolException e) {
@@ -136,7 +137,7 @@ final class SetUpSocket implements LinkHandler {
   }
 
   private static EOFException closedEarly() {
-    return new EOFException("the peer closed the connection; are both ends roce://?");
+    return new EOFException("the peer closed the connection; are both ends roce:// or rdma://?");
   }
 
   /** The socket, under the name of what really carries the frames. */

@@ -2,13 +2,17 @@ package io.ringcall.roce.internal;
 
 import io.netty.channel.epoll.Native;
 import io.netty.channel.unix.FileDescriptor;
+import io.ringcall.jni.internal.Fabric;
+import io.ringcall.jni.internal.Gid;
 import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.Port.GidEntry;
 import io.ringcall.jni.internal.Shim;
+import io.ringcall.jni.internal.ShimLayout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -22,8 +26,10 @@ import java.util.function.Supplier;
 abstract class FakeDevices implements Shim {
   static final int ENOMEM = 12;
   static final int EINVAL = 22;
+  static final int EOPNOTSUPP = 95;
   static final int ETIMEDOUT = 110;
   static final int MAX_INLINE = 188;
+  static final int INTERRUPT_VECTORS = 4;
   static final int MAX_COMPLETIONS = 32_767;
 
   final List<String> violations = new CopyOnWriteArrayList<>();
@@ -31,10 +37,14 @@ abstract class FakeDevices implements Shim {
   final Map<Long, Object> objects = new HashMap<>();
 
   private final TreeMap<Long, ByteBuffer> memory = new TreeMap<>();
+  private final Map<Long, ByteBuffer> usersMemory = new HashMap<>();
   private final Map<String, Integer> failures = new HashMap<>();
 
   /** How many regions the service's device has locked memory for. */
   volatile int maxServiceRegions = Integer.MAX_VALUE;
+
+  /** The name of each device that has been opened, each time. */
+  final List<String> openings = new CopyOnWriteArrayList<>();
 
   long nextHandle = 0x1000;
   private long nextAddress = 1L << 40;
@@ -116,6 +126,25 @@ abstract class FakeDevices implements Shim {
     return 65_536;
   }
 
+  /** Each port lies on an interface of its own, whose hardware address is the port's first GID. */
+  @Override
+  public int listAddresses(long[] out) {
+    LongBuffer rows = LongBuffer.wrap(out);
+    for (Port port : ports) {
+      long index = interfaceOf(port);
+      port.addresses().forEach(ip -> rows.put(new long[] {index, 0, ip.high(), ip.low()}));
+      if (port.fabric() != Fabric.ROCE && !port.gids().isEmpty()) {
+        Gid hardware = port.gids().get(0).gid();
+        rows.put(new long[] {index, 1, hardware.high(), hardware.low()});
+      }
+    }
+    return rows.position() / 4;
+  }
+
+  private static long interfaceOf(Port port) {
+    return port.device().hashCode();
+  }
+
   @Override
   public int listDevices(String[] names) {
     List<String> devices = ports.stream().map(Port::device).toList();
@@ -125,6 +154,7 @@ abstract class FakeDevices implements Shim {
 
   @Override
   public synchronized long openDevice(String name) {
+    openings.add(name);
     return create("openDevice", () -> new Device(name, new Channel<>(), new Channel<>()));
   }
 
@@ -153,7 +183,14 @@ abstract class FakeDevices implements Shim {
       MAX_COMPLETIONS,
       8192,
       device.notifications.descriptor.intValue(),
-      device.events.descriptor.intValue()
+      device.events.descriptor.intValue(),
+      switch (port(device.name).fabric()) {
+        case ROCE, INFINIBAND -> 0;
+        case IWARP -> 1;
+        case OTHER -> 4;
+      },
+      INTERRUPT_VECTORS,
+      16
     };
     System.arraycopy(values, 0, out, 0, values.length);
     return failure("queryDevice");
@@ -162,17 +199,36 @@ abstract class FakeDevices implements Shim {
   @Override
   public synchronized int queryPort(long handle, int number, int[] out) {
     Port port = port(get(handle, Device.class).name);
-    System.arraycopy(
-        new int[] {port.isActive() ? 4 : 1, port.mtu(), port.ethernet() ? 1 : 0, 16}, 0, out, 0, 4);
+    int[] values = {
+      port.isActive() ? 4 : 1,
+      port.mtu(),
+      port.fabric() == Fabric.ROCE || port.fabric() == Fabric.IWARP ? 1 : 0,
+      16,
+      port.subnet().lid(),
+      port.subnet().needsGlobalHeader() ? 1 : 0,
+      port.subnet().partitionKeys().size()
+    };
+    System.arraycopy(values, 0, out, 0, values.length);
     return failure("queryPort");
+  }
+
+  @Override
+  public synchronized int queryPartitionKey(long handle, int number, int index) {
+    return port(get(handle, Device.class).name).subnet().partitionKeys().get(index);
   }
 
   @Override
   public synchronized int queryGids(long handle, long[] out) {
     int count = 0;
-    for (GidEntry entry : port(get(handle, Device.class).name).gids()) {
+    Port port = port(get(handle, Device.class).name);
+    for (GidEntry entry : port.gids()) {
       long[] fields = {
-        1, entry.index(), entry.roceV2() ? 2 : 1, entry.gid().high(), entry.gid().low()
+        1,
+        entry.index(),
+        entry.roceV2() ? 2 : 1,
+        entry.gid().high(),
+        entry.gid().low(),
+        port.fabric() == Fabric.ROCE ? interfaceOf(port) : 0
       };
       System.arraycopy(fields, 0, out, fields.length * count++, fields.length);
     }
@@ -205,8 +261,13 @@ abstract class FakeDevices implements Shim {
     return memory.descendingMap().entrySet().stream()
         .filter(each -> each.getValue() == mapped)
         .findFirst()
-        .orElseThrow()
-        .getKey();
+        .map(Map.Entry::getKey)
+        .orElseGet(
+            () -> {
+              nextAddress += 1L << 32;
+              usersMemory.put(nextAddress, mapped);
+              return nextAddress;
+            });
   }
 
   @Override
@@ -248,8 +309,16 @@ abstract class FakeDevices implements Shim {
             >= maxServiceRegions) {
       return -ENOMEM;
     }
-    return create(
-        "register", () -> new Region(get(domain, Domain.class), memory.get(address), iova, access));
+    ByteBuffer bytes =
+        memory.containsKey(address) ? memory.get(address) : usersMemory.remove(address);
+    Domain owner = get(domain, Domain.class);
+    require(
+        iova == address || port(owner.device.name).fabric() != Fabric.IWARP,
+        "iWARP memory is not addressed by its pointers");
+    require(
+        (access & ShimLayout.REMOTE_WRITE) == 0 || (access & ShimLayout.LOCAL_WRITE) != 0,
+        "remote write without local write");
+    return create("register", () -> new Region(owner, bytes, iova, access));
   }
 
   @Override
@@ -267,8 +336,9 @@ abstract class FakeDevices implements Shim {
   public synchronized void deregister(long handle) {
     Region region = remove(handle, Region.class);
     require(
-        all(FakePair.class).stream().noneMatch(pair -> pair.domain == region.domain),
-        "a key went before its queue pair");
+        memory.values().stream().noneMatch(ring -> ring == region.bytes)
+            || all(FakePair.class).stream().noneMatch(pair -> pair.domain == region.domain),
+        "a ring's key went before its queue pair");
   }
 
   private static boolean isService(Domain domain) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.ShimLayout;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +21,9 @@ class FakeLinkTest extends LinkCases {
 
   @Override
   String service(String scheme, String options) {
+    if (scheme.equals("rdma")) {
+      rdma.use(Fabric.IWARP);
+    }
     return FakeRdma.service(scheme, options);
   }
 

@@ -1,13 +1,16 @@
 package io.ringcall.roce.internal;
 
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.Port.GidEntry;
-import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.roce.internal.FakeShim.Completion;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Queue;
 
 /** A queue pair of {@link FakeShim}, whose monitor guards it. */
@@ -37,16 +40,25 @@ final class FakePair {
       long number,
       int flags,
       byte[] bytes,
-      int remoteOffset,
+      long remoteOffset,
       int remoteKey,
-      int immediate) {
+      int immediate,
+      ByteBuffer local) {
     int opcode() {
       return flags & ShimLayout.OPCODE_MASK;
     }
 
-    Message with(byte[] otherBytes, int otherOffset, int otherImmediate) {
+    Message with(byte[] otherBytes, long otherOffset, int otherImmediate) {
       return new Message(
-          from, id, number, flags, otherBytes, otherOffset, remoteKey, otherImmediate);
+          from, id, number, flags, otherBytes, otherOffset, remoteKey, otherImmediate, local);
+    }
+
+    /** As a write that is half placed, and so has no completion yet. */
+    void deliverOnlyBytesFrom(int offset) {
+      byte[] rest = Arrays.copyOfRange(bytes, offset, bytes.length);
+      new Message(
+              from, id, number, ShimLayout.WRITE, rest, remoteOffset + offset, remoteKey, 0, local)
+          .deliver();
     }
 
     void deliver() {
@@ -62,21 +74,25 @@ final class FakePair {
 
   private record Receive(long id, long address, ByteBuffer bytes) {}
 
-  /** {@code source} is null for an inline send. */
+  /** {@code source} is null for an inline send, and for a READ. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Send(long number, ByteBuffer source, byte[] asPosted) {}
+  private record Send(long number, boolean isRead, ByteBuffer source, byte[] asPosted) {}
 
   final int number;
   final FakeDevices.Domain domain;
   final FakeShim.Queues queues;
+  final Shape shape;
 
   State state = State.RESET;
   Route route;
   int access;
   int psn;
+  int partitionIndex;
+  int readsAsked;
+  int readsServed;
+  long retryNanos;
 
   private final FakeShim shim;
-  private final Shape shape;
   private final ByteBuffer records;
   private final Queue<Receive> receives = new ArrayDeque<>();
   private final Queue<Send> sends = new ArrayDeque<>();
@@ -100,6 +116,16 @@ final class FakePair {
 
   String device() {
     return domain.device().name();
+  }
+
+  Fabric fabric() {
+    return shim.port(device()).fabric();
+  }
+
+  boolean isFirstSendAnEmptyWrite() {
+    int at = shape.receiveDepth() * ShimLayout.WORK_BYTES;
+    return (records.getInt(at + ShimLayout.WORK_FLAGS) & ShimLayout.OPCODE_MASK) == ShimLayout.WRITE
+        && records.getInt(at + ShimLayout.WORK_LENGTH) == 0;
   }
 
   /** Fails one receive with {@code status}, and flushes the rest. */
@@ -151,7 +177,7 @@ final class FakePair {
   }
 
   private void postReceive(int at) {
-    ByteBuffer bytes = localBytes(at);
+    ByteBuffer bytes = localBytes(at, ShimLayout.LOCAL_WRITE);
     for (int i = 0; i < bytes.capacity(); i++) {
       bytes.put(i, SCRIBBLE);
     }
@@ -168,12 +194,20 @@ final class FakePair {
     byte[] bytes = new byte[records.getInt(at + ShimLayout.WORK_LENGTH)];
     boolean inline = (flags & ShimLayout.INLINE) != 0;
     shim.require(!inline || bytes.length <= shape.maxInline(), "too long an inline send");
+    int opcode = flags & ShimLayout.OPCODE_MASK;
+    boolean isRead = opcode == ShimLayout.READ;
+    boolean iwarp = fabric() == Fabric.IWARP;
+    shim.require(!iwarp || opcode != ShimLayout.WRITE_WITH_IMMEDIATE, "an immediate on iWARP");
+    shim.require(
+        !isRead || (!inline && sends.stream().filter(Send::isRead).count() < readsAsked),
+        "an inline READ, or one too many");
+    int readAccess = ShimLayout.LOCAL_WRITE | (iwarp ? ShimLayout.REMOTE_WRITE : 0);
     ByteBuffer source =
         inline
             ? shim.bytesAt(records.getLong(at + ShimLayout.WORK_ADDRESS), bytes.length)
-            : localBytes(at);
+            : localBytes(at, isRead ? readAccess : 0);
     source.get(0, bytes);
-    sends.add(new Send(++sendCount, inline ? null : source, bytes));
+    sends.add(new Send(++sendCount, isRead, inline || isRead ? null : source, bytes));
     Message message =
         new Message(
             this,
@@ -181,9 +215,10 @@ final class FakePair {
             sendCount,
             flags,
             bytes,
-            records.getInt(at + ShimLayout.WORK_REMOTE_OFFSET),
+            records.getLong(at + ShimLayout.WORK_REMOTE_ADDRESS),
             records.getInt(at + ShimLayout.WORK_REMOTE_KEY),
-            records.getInt(at + ShimLayout.WORK_IMMEDIATE));
+            records.getInt(at + ShimLayout.WORK_IMMEDIATE),
+            source);
     if (state == State.ERROR) {
       complete(message, FLUSHED);
       return;
@@ -205,12 +240,30 @@ final class FakePair {
   }
 
   private FakePair peer() {
-    return shim.objects.get((long) route.peerPair()) instanceof FakePair peer
+    return shim.objects.get((long) route.target().pair()) instanceof FakePair peer
             && (peer.state == State.RTR || peer.state == State.RTS)
-            && peer.gid().equals(route.peerGid())
-            && (!shape.reliable() || peer.route.peerPsn() == psn)
+            && (fabric() == Fabric.IWARP || reaches(peer))
         ? peer
         : null;
+  }
+
+  private boolean reaches(FakePair peer) {
+    Route.Target target = route.target();
+    Port.Subnet theirs = shim.port(peer.device()).subnet();
+    return (target.global() ? peer.gid().equals(target.gid()) : !theirs.needsGlobalHeader())
+        && (!shape.reliable() || peer.route.target().psn() == psn)
+        && target.lid() == theirs.lid()
+        && (fabric() != Fabric.INFINIBAND || sharesPartitionWith(peer));
+  }
+
+  private boolean sharesPartitionWith(FakePair peer) {
+    int ours = partitionKey();
+    int theirs = peer.partitionKey();
+    return (ours & 0x7FFF) == (theirs & 0x7FFF) && (ours | theirs) > 0x7FFF;
+  }
+
+  int partitionKey() {
+    return shim.port(device()).subnet().partitionKeys().get(partitionIndex);
   }
 
   private Gid gid() {
@@ -227,6 +280,16 @@ final class FakePair {
     int senderMtu = message.from.route.mtu();
     if (senderMtu != route.mtu() && length > Math.min(senderMtu, route.mtu())) {
       return RETRIES_EXCEEDED;
+    }
+    if (message.opcode() == ShimLayout.READ) {
+      shim.require(message.from.readsAsked <= readsServed, "more READs than the peer serves");
+      ByteBuffer source =
+          resolve(~message.remoteKey, message.remoteOffset, length, ShimLayout.REMOTE_READ);
+      if (source == null || (access & ShimLayout.REMOTE_READ) == 0) {
+        return REMOTE_ACCESS_ERROR;
+      }
+      message.local.put(0, source, 0, length);
+      return 0;
     }
     if (message.opcode() != ShimLayout.WRITE && receives.isEmpty()) {
       shim.require(!shape.reliable(), "a reliable message found no receive");
@@ -266,14 +329,14 @@ final class FakePair {
     return 0;
   }
 
-  private ByteBuffer localBytes(int at) {
+  private ByteBuffer localBytes(int at, int neededAccess) {
     int length = records.getInt(at + ShimLayout.WORK_LENGTH);
     ByteBuffer bytes =
         resolve(
             records.getInt(at + ShimLayout.WORK_LOCAL_KEY),
             records.getLong(at + ShimLayout.WORK_ADDRESS),
             length,
-            0);
+            neededAccess);
     shim.require(bytes != null, "a wrong local key or range");
     return bytes;
   }

@@ -5,10 +5,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.netty.channel.epoll.Epoll;
 import io.ringcall.internal.link.LinkRig;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
 import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.Port.GidEntry;
+import io.ringcall.jni.internal.Port.Subnet;
 import io.ringcall.jni.internal.Verbs;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -23,8 +26,19 @@ final class FakeRdma implements BeforeEachCallback, AfterEachCallback {
   static final String SERVICE = "fake1";
   static final Gid CALLER_GID = Gid.ofIpv4(0x7F00_000A);
   static final Gid SERVICE_GID = Gid.ofIpv4(0x7F00_000B);
+  static final long LINK_LOCAL = 0xFE80L << 48;
 
   final FakeShim shim = new FakeShim();
+
+  private final Fabric fabric;
+
+  FakeRdma() {
+    this(Fabric.ROCE);
+  }
+
+  FakeRdma(Fabric fabric) {
+    this.fabric = fabric;
+  }
 
   /** A service's address, with further options that each begin with an ampersand. */
   static String service(String scheme, String options) {
@@ -41,7 +55,31 @@ final class FakeRdma implements BeforeEachCallback, AfterEachCallback {
   }
 
   static Port port(String device, int mtu, GidEntry... gids) {
-    return new Port(device, 1, "active", mtu, true, List.of(gids));
+    List<Gid> addresses = Arrays.stream(gids).map(GidEntry::gid).distinct().toList();
+    return new Port(device, 1, Fabric.ROCE, "active", mtu, List.of(gids), addresses, Subnet.NONE);
+  }
+
+  static Port infiniband(String device, long subnetPrefix, Subnet subnet) {
+    GidEntry gid = new GidEntry(0, false, new Gid(subnetPrefix, subnet.lid()));
+    return new Port(device, 1, Fabric.INFINIBAND, "active", 4096, List.of(gid), List.of(), subnet);
+  }
+
+  static Port port(Fabric fabric, String device, Gid ip) {
+    return switch (fabric) {
+      case ROCE -> port(device, 4096, new GidEntry(1, true, ip));
+      case INFINIBAND ->
+          infiniband(device, LINK_LOCAL, new Subnet((int) ip.low() & 0xFF, false, List.of(0xFFFF)));
+      case IWARP, OTHER -> {
+        GidEntry mac = new GidEntry(0, false, new Gid(ip.low() << 16, 0));
+        yield new Port(device, 1, fabric, "active", 1024, List.of(mac), List.of(ip), Subnet.NONE);
+      }
+    };
+  }
+
+  /** Puts both devices on a fabric. */
+  void use(Fabric other) {
+    shim.ports.clear();
+    shim.ports.addAll(List.of(port(other, CALLER, CALLER_GID), port(other, SERVICE, SERVICE_GID)));
   }
 
   /** Replaces the port of the same device. */
@@ -64,15 +102,14 @@ final class FakeRdma implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void beforeEach(ExtensionContext context) {
     assumeTrue(Epoll.isAvailable(), "the fake's descriptors need Linux");
-    shim.ports.add(port(CALLER, 4096, new GidEntry(1, true, CALLER_GID)));
-    shim.ports.add(port(SERVICE, 4096, new GidEntry(1, true, SERVICE_GID)));
+    use(fabric);
     Verbs verbs = new Verbs(shim);
-    LocalEnd.verbsSource = () -> verbs;
+    EndFinder.verbsSource = () -> verbs;
   }
 
   @Override
   public void afterEach(ExtensionContext context) {
-    LocalEnd.verbsSource = Verbs::system;
+    EndFinder.verbsSource = Verbs::system;
     assertThat(shim.violations).isEmpty();
     awaitNothingHeld();
     assertThat(shim.violations).isEmpty();

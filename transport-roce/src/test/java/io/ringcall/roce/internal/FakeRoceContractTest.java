@@ -1,31 +1,12 @@
 package io.ringcall.roce.internal;
 
-import io.ringcall.Options;
-import io.ringcall.contract.NativeContract;
+import io.ringcall.jni.internal.Fabric;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("rehearsal")
-class FakeRoceContractTest extends NativeContract {
-  @RegisterExtension final FakeRdma rdma = new FakeRdma();
-
+class FakeRoceContractTest extends FakeNativeContract {
   @Override
-  protected String listenAddress() {
-    return "roce://127.0.0.1:0";
-  }
-
-  @Override
-  protected void configureServer(Options.Builder options) {
-    options.ibDevice(FakeRdma.SERVICE);
-  }
-
-  @Override
-  protected void configureCaller(Options.Builder options) {
-    options.ibDevice(FakeRdma.CALLER);
-  }
-
-  @Override
-  protected int manyCalls() {
-    return 10_000;
+  Fabric fabric() {
+    return Fabric.ROCE;
   }
 }

@@ -1,8 +1,10 @@
 package io.ringcall.roce.internal;
 
+import io.ringcall.jni.internal.ConnectionManager;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.ShimLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -27,6 +29,17 @@ final class FakeShim extends FakeDevices {
   /** How many more moves to RTR fail for want of an ARP answer. */
   final AtomicInteger unansweredLookUps = new AtomicInteger();
 
+  /** The largest completion queue that there is locked memory for. */
+  volatile int maxLockableCompletions = MAX_COMPLETIONS;
+
+  /** The longest inline send that is granted, without a word, to a pair that asks for more. */
+  volatile int silentInlineLimit = MAX_INLINE;
+
+  volatile boolean hasUnreliablePairs = true;
+
+  /** Runs once, at the end of the next poll of the service's that finds something. */
+  volatile Runnable afterNextArrivals;
+
   record Completion(
       FakePair pair,
       long id,
@@ -36,7 +49,12 @@ final class FakeShim extends FakeDevices {
       int immediate,
       long sendNumber) {}
 
-  record Queues(Device device, CompletionQueue receives, CompletionQueue sends, ByteBuffer out) {}
+  record Queues(
+      Device device,
+      CompletionQueue receives,
+      CompletionQueue sends,
+      int interruptVector,
+      ByteBuffer out) {}
 
   final class CompletionQueue {
     final Deque<Completion> waiting = new ArrayDeque<>();
@@ -63,9 +81,18 @@ final class FakeShim extends FakeDevices {
   }
 
   @Override
-  public synchronized long createQueues(long handle, int capacity, long out) {
+  public ConnectionManager openConnectionManager() {
+    return new FakeConnectionManager(this);
+  }
+
+  @Override
+  public synchronized long createQueues(long handle, int capacity, int interruptVector, long out) {
     Device device = get(handle, Device.class);
     require(capacity <= MAX_COMPLETIONS, "too large a completion queue");
+    require(interruptVector < INTERRUPT_VECTORS, "no such interrupt vector");
+    if (capacity > maxLockableCompletions) {
+      return -ENOMEM;
+    }
     return create(
         "createQueues",
         () ->
@@ -73,6 +100,7 @@ final class FakeShim extends FakeDevices {
                 device,
                 new CompletionQueue(device, nextHandle, capacity),
                 new CompletionQueue(device, nextHandle | ShimLayout.SEND_QUEUE_BIT, capacity),
+                interruptVector,
                 bytesAt(out, 2 * ShimLayout.POLL_BATCH * ShimLayout.COMPLETION_BYTES)));
   }
 
@@ -93,6 +121,11 @@ final class FakeShim extends FakeDevices {
     int count = copyOut(queues.receives, queues.out, copyOut(queues.sends, queues.out, 0));
     if (count > 0) {
       countCrossing(queues.device);
+      Runnable task = afterNextArrivals;
+      if (task != null && queues.device.name().equals(FakeRdma.SERVICE)) {
+        afterNextArrivals = null;
+        task.run();
+      }
     }
     return count;
   }
@@ -123,7 +156,12 @@ final class FakeShim extends FakeDevices {
     if (maxInline > MAX_INLINE) {
       return -EINVAL;
     }
-    Shape shape = new Shape(reliable, false, 0, 0, receiveDepth, sendDepth, maxInline);
+    if (!reliable && !hasUnreliablePairs) {
+      return -EOPNOTSUPP;
+    }
+    Shape shape =
+        new Shape(
+            reliable, false, 0, 0, receiveDepth, sendDepth, Math.min(maxInline, silentInlineLimit));
     ByteBuffer records = bytesAt(work, (receiveDepth + sendDepth) * ShimLayout.WORK_BYTES);
     return create(
         "createPair",
@@ -143,6 +181,11 @@ final class FakeShim extends FakeDevices {
   }
 
   @Override
+  public synchronized int grantedInline(long pair) {
+    return get(pair, FakePair.class).shape.maxInline();
+  }
+
+  @Override
   public synchronized void destroyPair(long handle) {
     FakePair pair = remove(handle, FakePair.class);
     pair.queues.receives.waiting.removeIf(completion -> completion.pair.equals(pair));
@@ -150,7 +193,8 @@ final class FakeShim extends FakeDevices {
   }
 
   @Override
-  public synchronized int initialise(long handle, int port, int access) {
+  public synchronized int initialise(long handle, int port, int partitionIndex, int access) {
+    get(handle, FakePair.class).partitionIndex = partitionIndex;
     get(handle, FakePair.class).access = access;
     return step(handle, "initialise", FakePair.State.RESET, FakePair.State.INIT);
   }
@@ -159,37 +203,53 @@ final class FakeShim extends FakeDevices {
   public synchronized int readyToReceive(
       long handle,
       int port,
+      boolean global,
       int gidIndex,
       long high,
       long low,
+      int peerLid,
       int peerPair,
       int peerPsn,
       int mtu,
       int trafficClass,
       int serviceLevel,
-      int rnrTimer) {
+      int rnrTimer,
+      int reads) {
     FakePair pair = get(handle, FakePair.class);
     if (unansweredLookUps.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
       return -ETIMEDOUT;
     }
     require(mtu <= port(pair.device()).mtu(), "the path MTU exceeds the port's");
-    pair.route =
-        new Route(
-            gidIndex, new Gid(high, low), peerPair, 0, peerPsn, 0, mtu, trafficClass, serviceLevel);
+    require(pair.fabric() != Fabric.IWARP, "only rdma_cm can connect an iWARP pair");
+    require(
+        global
+            || (pair.fabric() == Fabric.INFINIBAND
+                && !port(pair.device()).subnet().needsGlobalHeader()),
+        "no global header");
+    Route.Target target =
+        new Route.Target(new Gid(high, low), peerLid, global, peerPair, 0, peerPsn);
+    pair.route = new Route(gidIndex, target, 0, mtu, trafficClass, serviceLevel, 0);
+    pair.readsServed = reads;
     return step(handle, "readyToReceive", FakePair.State.INIT, FakePair.State.RTR);
   }
 
   @Override
   public synchronized int readyToSend(
-      long handle, int psn, int timeout, int retries, int rnrRetries) {
-    get(handle, FakePair.class).psn = psn;
+      long handle, int psn, int timeout, int retries, int rnrRetries, int reads) {
+    FakePair pair = get(handle, FakePair.class);
+    pair.psn = psn;
+    pair.retryNanos = (4096L << timeout) * retries;
+    pair.readsAsked = reads;
     return step(handle, "readyToSend", FakePair.State.RTR, FakePair.State.RTS);
   }
 
   @Override
   public synchronized int post(long handle, int receives, int sends) {
     FakePair pair = get(handle, FakePair.class);
-    countCrossing(pair.queues.device);
+    // A tail probe comes with time, not with calls.
+    if (sends != 1 || !pair.isFirstSendAnEmptyWrite()) {
+      countCrossing(pair.queues.device);
+    }
     return failure("post") != 0 ? failure("post") : pair.post(receives, sends);
   }
 

@@ -7,9 +7,9 @@ import io.ringcall.contract.Logged;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.jni.internal.CompletionQueues;
 import io.ringcall.jni.internal.QueuePair;
-import io.ringcall.jni.internal.QueuePair.Route;
 import io.ringcall.jni.internal.QueuePair.Shape;
 import io.ringcall.jni.internal.RdmaDevice;
+import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.Verbs;
 import io.ringcall.server.Server;
@@ -56,6 +56,7 @@ class FpgaTest extends Ends {
         new QueuePair(
             queues,
             1,
+            0,
             new Shape(false, false, DEPTH * SLOT_SIZE, DEPTH * SLOT_SIZE, DEPTH, DEPTH, 0));
     String options =
         "ib-device=%s&peer-ip=%s&remote-qp=%d&slots=%d&slot-size=%d&frame-size=%d"
@@ -64,7 +65,8 @@ class FpgaTest extends Ends {
     server = serve(Service.builder().handleNow(SAME, this::run).build(), options);
     int pair = server.stats().queuePair().orElseThrow();
     int key = (int) server.stats().remoteKey().orElseThrow();
-    fpga.connect(new Route(1, FakeRdma.SERVICE_GID, pair, key, 0, 0, 4096, 0, 0));
+    fpga.connect(
+        new Route(1, Route.Target.onRoce(FakeRdma.SERVICE_GID, pair, key), 0, 4096, 0, 0, 0), 0);
     for (int i = 0; i < DEPTH; i++) {
       fpga.addReceive(i, i * SLOT_SIZE, SLOT_SIZE);
     }
@@ -109,6 +111,29 @@ class FpgaTest extends Ends {
     awaitReplyTo(SLOTS + 3);
     assertThat(runs).doesNotHaveDuplicates().isSorted();
     assertThat(runs.size() + server.stats().overruns()).isEqualTo(SLOTS + 4);
+  }
+
+  @Test
+  void aSlotWhosePayloadIsOverwrittenBeforeItsHeaderNeverRuns() throws Exception {
+    send(0, 1);
+    until(() -> !runs.isEmpty());
+    send(1, 2);
+    // Just after the poll that brings request 1, the FPGA laps it, and the card places its bytes
+    // last first.
+    List<FakePair.Message> held = new ArrayList<>();
+    rdma.shim.network = held::add;
+    send(2, SLOTS + 2);
+    rdma.shim.network = FakePair.Message::deliver;
+    FakePair.Message lap = held.remove(SLOTS - 1);
+    rdma.shim.afterNextArrivals =
+        () -> {
+          held.forEach(FakePair.Message::deliver);
+          lap.deliverOnlyBytesFrom(PlainFrame.HEADER_LENGTH);
+        };
+    thaw.countDown();
+    awaitReplyTo(SLOTS);
+    assertThat(runs).containsExactly(0, 2, 3, 4, 5, 6, 7, 8);
+    assertThat(server.stats().overruns()).isEqualTo(1);
   }
 
   @Test

@@ -19,7 +19,7 @@ final class Frames {
     byte[] bytes = new byte[length];
     new Random(id).nextBytes(bytes);
     ByteBuffer frame = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-    if (scheme.equals("roce")) {
+    if (isNative(scheme)) {
       NativeFrame.putHeader(frame, 0, length, NativeFrame.REQUEST, id, 0, 0);
     } else {
       PlainFrame.putHeader(
@@ -30,14 +30,17 @@ final class Frames {
 
   /** That frame as a service sends it, with slots of more than 64 bytes. */
   static byte[] reply(String scheme, int id, int length) {
-    return Arrays.copyOf(
-        of(scheme, id, length), scheme.equals("roce") ? length : Math.max(length, 65));
+    return Arrays.copyOf(of(scheme, id, length), isNative(scheme) ? length : Math.max(length, 65));
   }
 
   static void assertEchoes(LinkProbe caller, String scheme, int id, int length)
       throws InterruptedException {
     caller.send(of(scheme, id, length));
     assertThat(caller.take()).isEqualTo(reply(scheme, id, length));
+  }
+
+  static boolean isNative(String scheme) {
+    return !scheme.equals("cpu-roce");
   }
 
   static int plainId(byte[] frame) {

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What both schemes' links must do, on the fake and on real verbs alike. */
+/** What each scheme's links must do, on the fake and on real verbs alike. Here rdma:// is iWARP. */
 abstract class LinkCases {
   final LinkRig rig = new LinkRig();
 
@@ -37,7 +37,8 @@ abstract class LinkCases {
     "cpu-roce,8,sleep",
     "cpu-roce,64,adaptive",
     "roce,1,sleep",
-    "roce,64,adaptive"
+    "roce,64,adaptive",
+    "rdma,64,sleep"
   })
   void aWholeRingStaysInFlightForManyLaps(String scheme, int slots, String idle) throws Exception {
     String options = "&slots=" + slots + "&slot-size=384&idle=" + idle;
@@ -55,7 +56,7 @@ abstract class LinkCases {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cpu-roce", "roce"})
+  @ValueSource(strings = {"cpu-roce", "roce", "rdma"})
   void framesTravelFromRegisteredMemoryWithInlineOff(String scheme) throws Exception {
     System.setProperty(QueueLink.INLINE_PROPERTY, "0");
     try {
@@ -71,9 +72,9 @@ abstract class LinkCases {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {64, 16_384, 40_000})
-  void aFloodBothWaysWaitsForCreditAndLosesNothing(int slotSize) throws Exception {
-    LinkRig.Served served = rig.listen(service("roce", "&idle=sleep"));
+  @CsvSource({"roce,64", "roce,16384", "roce,40000", "rdma,64", "rdma,40000"})
+  void aFloodBothWaysWaitsForCreditAndLosesNothing(String scheme, int slotSize) throws Exception {
+    LinkRig.Served served = rig.listen(service(scheme, "&idle=sleep"));
     LinkProbe caller = rig.connect(caller(served.address(), "&idle=sleep&slot-size=" + slotSize));
     LinkProbe service = served.nextLink();
     int[] lengths = new Random(slotSize).ints(laps() * 16L + 60, 24, slotSize + 1).toArray();
@@ -95,7 +96,7 @@ abstract class LinkCases {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cpu-roce", "roce"})
+  @ValueSource(strings = {"cpu-roce", "roce", "rdma"})
   void closingSendsWhatWasCommitted(String scheme) throws Exception {
     LinkRig.Served served = rig.listen(service(scheme, ""));
     LinkProbe caller = rig.connect(caller(served.address(), ""));
@@ -110,13 +111,13 @@ abstract class LinkCases {
         });
     assertThat(service.take()).isEqualTo(last);
     assertThat(caller.awaitClosed()).isNull();
-    if (scheme.equals("roce")) {
+    if (Frames.isNative(scheme)) {
       assertThat(service.awaitClosed()).hasMessageContaining("closed");
     }
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cpu-roce", "roce"})
+  @ValueSource(strings = {"cpu-roce", "roce", "rdma"})
   void callersOnSeveralLoopsStayApart(String scheme) throws Exception {
     LinkRig.Served served = rig.echoAt(service(scheme, "&loops=2"));
     List<LinkProbe> callers = new ArrayList<>();

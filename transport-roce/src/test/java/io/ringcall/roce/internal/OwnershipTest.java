@@ -23,7 +23,7 @@ class OwnershipTest {
   @Test
   void anotherThreadCanNeitherUseNorClose() throws Exception {
     try (RdmaDevice device = new Verbs(rdma.shim).open(FakeRdma.CALLER)) {
-      QueuePair pair = new QueuePair(new CompletionQueues(device, 2), 1, SHAPE);
+      QueuePair pair = new QueuePair(new CompletionQueues(device, 2), 1, 0, SHAPE);
       for (Runnable misuse :
           List.<Runnable>of(device::close, pair::close, () -> pair.addReceive(0, 0, 0))) {
         assertThatThrownBy(CompletableFuture.runAsync(misuse)::join)
@@ -37,13 +37,13 @@ class OwnershipTest {
   void closingADeviceClosesWhatWasMadeFromIt() throws Exception {
     RdmaDevice device = new Verbs(rdma.shim).open(FakeRdma.CALLER);
     CompletionQueues queues = new CompletionQueues(device, 2);
-    QueuePair pair = new QueuePair(queues, 1, SHAPE);
+    QueuePair pair = new QueuePair(queues, 1, 0, SHAPE);
     device.close();
     device.close();
     pair.close();
     assertThat(rdma.shim.holdsNothing()).isTrue();
     assertThatThrownBy(pair::post).hasMessage("QueuePair is closed");
-    assertThatThrownBy(() -> pair.connect(null)).hasMessage("QueuePair is closed");
+    assertThatThrownBy(() -> pair.connect(null, 0)).hasMessage("QueuePair is closed");
     assertThatThrownBy(() -> queues.poll(true)).hasMessage("CompletionQueues is closed");
     assertThatThrownBy(() -> new CompletionQueues(device, 2)).hasMessage("RdmaDevice is closed");
   }
@@ -51,7 +51,7 @@ class OwnershipTest {
   @Test
   void workOutsideThePairsMemoryIsRefused() throws Exception {
     try (RdmaDevice device = new Verbs(rdma.shim).open(FakeRdma.CALLER)) {
-      QueuePair pair = new QueuePair(new CompletionQueues(device, 2), 1, SHAPE);
+      QueuePair pair = new QueuePair(new CompletionQueues(device, 2), 1, 0, SHAPE);
       assertThatThrownBy(() -> pair.addSend(0, ShimLayout.SEND, 4090, 7, 0, 0))
           .isInstanceOf(IndexOutOfBoundsException.class);
       pair.addReceive(0, 0, 0);

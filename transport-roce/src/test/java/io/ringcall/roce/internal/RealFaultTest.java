@@ -47,7 +47,7 @@ class RealFaultTest extends Ends {
   @Test
   void aThousandCallsEachRunOnceUnderPacketLoss() throws Exception {
     gate.open();
-    Device device = pair(basics().handle(HELD, gate::handle).build(), "slots=4");
+    Device device = pair(basics().handle(HELD, gate::handle).build(), "slots=4&liveness=20s");
     List<Integer> all = IntStream.range(0, 1000).boxed().toList();
     try (AutoCloseable out = losing("roce0", 2);
         AutoCloseable back = losing("roce1", 2)) {
@@ -62,8 +62,8 @@ class RealFaultTest extends Ends {
   void aPathThatDropsRdmaIsFoundByTheProbe() throws Exception {
     Server server = serve(basics().build(), "");
     try (AutoCloseable cut = losing("roce0", 100)) {
-      Device strict = track(deviceAt(server.address(), "").build());
-      Device lenient = connect(server, "fallback=tcp");
+      Device strict = track(deviceAt(server.address(), "liveness=3s").build());
+      Device lenient = connect(server, "fallback=tcp&liveness=3s");
       expectFailure(strict.call(SAME, 1), Reason.UNAVAILABLE, false, "probe");
       expect(lenient.call(SAME, 2), 2);
       assertThat(lenient.stats().transport()).isEqualTo("tcp");

@@ -35,7 +35,7 @@ class RealLinkTest extends LinkCases {
 
   // Not on the fake, which allocates.
   @ParameterizedTest
-  @ValueSource(strings = {"cpu-roce", "roce"})
+  @ValueSource(strings = {"cpu-roce", "roce", "rdma"})
   void aFrameAllocatesNothing(String scheme) throws Exception {
     LinkRig.Served served = rig.listen(service(scheme, ""));
     LinkProbe caller = rig.connect(caller(served.address(), ""));

@@ -18,6 +18,7 @@ import io.ringcall.internal.link.LinkRig;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Status;
+import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
 import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.Port.GidEntry;
@@ -137,7 +138,8 @@ class SetUpTest {
     assertThatThrownBy(() -> rig.connect(address + "?ib-device=mlx5_9"))
         .hasMessageContainingAll("mlx5_9", CALLER);
 
-    rdma.set(new Port(CALLER, 1, "down", 4096, true, List.of()));
+    rdma.set(
+        new Port(CALLER, 1, Fabric.ROCE, "down", 4096, List.of(), List.of(), Port.Subnet.NONE));
     assertThatThrownBy(() -> rig.connect(caller(address, "")))
         .isInstanceOf(IOException.class)
         .hasMessageContaining("port is down");
@@ -145,7 +147,7 @@ class SetUpTest {
 
     rdma.set(port(CALLER, 4096, new GidEntry(1, true, Gid.of(InetAddress.getLoopbackAddress()))));
     rig.connect(address.toString());
-    assertThat(rdma.pair(CALLER).route.peerGid())
+    assertThat(rdma.pair(CALLER).route.target().gid())
         .as("the route's source decides")
         .isEqualTo(SERVICE_GID);
   }

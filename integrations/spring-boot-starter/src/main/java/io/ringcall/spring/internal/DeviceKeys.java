@@ -54,6 +54,7 @@ public record DeviceKeys(
     Integer dscp,
     Boolean ecn,
     Integer serviceLevel,
+    Integer pkey,
     Duration firstCallDelay) {
   /**
    * The keys under {@code ssl}.
