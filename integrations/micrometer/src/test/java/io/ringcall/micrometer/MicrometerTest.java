@@ -230,7 +230,7 @@ class MicrometerTest {
         .containsExactly("device", "error", "function", "kind", "outcome");
     assertThat(meters.get("ringcall.server.calls").timer().getId().getTags())
         .extracting(Tag::getKey)
-        .containsExactly("error", "function", "outcome");
+        .containsExactly("error", "function", "kind", "outcome");
   }
 
   @Test
