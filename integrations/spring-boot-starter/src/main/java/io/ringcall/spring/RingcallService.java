@@ -18,7 +18,8 @@ import org.springframework.stereotype.Component;
 public @interface RingcallService {
   /**
    * The interfaces to serve. By default, each of the bean's that has an abstract method returning
-   * {@code Mono} or {@code Flux}, apart from Spring's own.
+   * {@code Mono} or {@code Flux}, apart from Spring's own. An interface without such a method is
+   * served only if it is named here.
    */
   Class<?>[] interfaces() default {};
 }

@@ -1,16 +1,21 @@
 package io.ringcall.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.spring.internal.RingcallAutoConfiguration;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Predicate;
+import org.assertj.core.api.AbstractThrowableAssert;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
+import reactor.core.publisher.Mono;
 
 /** Small application contexts that hold the starter and little else. */
 final class Contexts {
@@ -41,6 +46,13 @@ final class Contexts {
 
   static Predicate<Throwable> failure(Reason reason) {
     return error -> error instanceof DeviceCallException failure && failure.reason() == reason;
+  }
+
+  static AbstractThrowableAssert<?, DeviceCallException> assertFails(
+      Mono<?> call, Reason reason, boolean mayHaveRun) {
+    return assertThat(catchThrowableOfType(DeviceCallException.class, call::block))
+        .returns(reason, DeviceCallException::reason)
+        .returns(mayHaveRun, DeviceCallException::mayHaveRun);
   }
 
   static ConditionFactory await() {

@@ -4,6 +4,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.ringcall.micrometer.RingcallMetrics;
 import io.ringcall.spring.ProblemCustomizer;
+import io.ringcall.spring.TokenAuthenticator;
+import jakarta.validation.ConstraintViolationException;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -16,6 +18,7 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.http.codec.ServerCodecConfigurer;
+import org.springframework.security.core.Authentication;
 import org.springframework.security.oauth2.core.OAuth2Token;
 import org.springframework.web.reactive.function.server.ServerResponse;
 
@@ -73,6 +76,30 @@ public final class RingcallAutoConfiguration {
               .forEach(
                   named ->
                       RingcallMetrics.forDevice(named.device(), named.name()).bindTo(registry));
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(ConstraintViolationException.class)
+  static class WithValidation {
+    @Bean
+    RefusalRule ringcallValidationRefusals() {
+      return new ValidationRefusals();
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(Authentication.class)
+  static class WithSecurity {
+    @Bean
+    RefusalRule ringcallSecurityRefusals() {
+      return new SecurityRefusals();
+    }
+
+    @Bean
+    ServerSecurity ringcallServerSecurity(
+        ObjectProvider<TokenAuthenticator> authenticator, RingcallProperties properties) {
+      return new ServerSecurity(authenticator, properties.takesAnonymous());
     }
   }
 

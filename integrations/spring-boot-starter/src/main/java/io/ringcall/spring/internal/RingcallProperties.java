@@ -27,7 +27,8 @@ import org.springframework.core.env.Environment;
  * All of {@code ringcall.server.*} and {@code ringcall.devices.*}, checked. The options come from
  * core's list, so that each has one name and one parser.
  */
-record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remote> devices) {
+record RingcallProperties(
+    boolean serverEnabled, boolean takesAnonymous, @Nullable End server, List<Remote> devices) {
   static final String SERVER = "ringcall.server";
   static final String DEVICES = "ringcall.devices";
 
@@ -56,6 +57,7 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
   static RingcallProperties read(Environment environment) {
     PropertyReader reader = new PropertyReader(environment);
     boolean serverEnabled = reader.flag(SERVER + ".enabled", true);
+    boolean takesAnonymous = reader.flag(SERVER + ".anonymous", false);
     End server = readEnd(reader, SERVER);
     List<Remote> devices = new ArrayList<>();
     for (String name : deviceNames(reader)) {
@@ -70,7 +72,7 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
     }
     refuseUnread(
         reader.unreadBelow(SERVER).stream().filter(given -> !isServiceLink(given)).toList(),
-        "ringcall.server takes address, enabled, ssl.bundle");
+        "ringcall.server takes address, anonymous, enabled, ssl.bundle");
     refuseUnread(
         reader.unreadBelow(DEVICES),
         "ringcall.devices.<name> needs an address, and takes relay-token, replicas, ssl.bundle, timeouts.<function>");
@@ -80,7 +82,7 @@ record RingcallProperties(boolean serverEnabled, @Nullable End server, List<Remo
             .filter(given -> !given.isVariable() && !given.isSystemProperty())
             .toList(),
         "Properties go under ringcall.server or ringcall.devices.<name>, which take address");
-    return new RingcallProperties(serverEnabled, server, List.copyOf(devices));
+    return new RingcallProperties(serverEnabled, takesAnonymous, server, List.copyOf(devices));
   }
 
   boolean hasDevice(String name) {

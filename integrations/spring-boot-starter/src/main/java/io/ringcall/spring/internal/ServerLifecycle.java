@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.ReadinessState;
 import org.springframework.context.ApplicationListener;
@@ -106,10 +107,17 @@ final class ServerLifecycle
   private Server bind(End end, ServiceBeans services) {
     Server.Builder builder = Server.builder(end.address()).options(wiring.optionsOf(end));
     observers.beforeBind(builder);
+    Refusals refusals = Refusals.of(wiring);
+    ObjectProvider<ServerSecurity> security = wiring.beans().getBeanProvider(ServerSecurity.class);
+    security.ifAvailable(present -> present.authenticate(builder, refusals));
+    if (!refusals.rules().isEmpty()) {
+      builder.interceptor(refusals);
+    }
     wiring.inOrder(ServerInterceptor.class).forEach(builder::interceptor);
     wiring.inOrder(ServerCustomizer.class).forEach(customizer -> customizer.customize(builder));
+    security.ifAvailable(present -> present.shareWithThreads(builder));
     Mono<Server> binding =
-        builder.bind(services.build()).timeout(MAX_BIND_TIME, Mono.error(() -> stuck(end)));
+        builder.bind(services.build(refusals)).timeout(MAX_BIND_TIME, Mono.error(() -> stuck(end)));
     return PropertyReader.parse(
         end.prefix() + ".address", end.address(), at -> Objects.requireNonNull(binding.block()));
   }

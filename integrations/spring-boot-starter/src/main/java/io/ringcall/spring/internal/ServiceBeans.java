@@ -1,5 +1,7 @@
 package io.ringcall.spring.internal;
 
+import io.ringcall.internal.payload.RemoteInterface;
+import io.ringcall.internal.payload.RemoteMethod;
 import io.ringcall.server.Service;
 import io.ringcall.spring.RingcallService;
 import io.ringcall.spring.ServiceCustomizer;
@@ -9,6 +11,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.util.ClassUtils;
@@ -17,21 +21,43 @@ import reactor.core.publisher.Mono;
 
 /** Makes one service of the {@link RingcallService} and {@link ServiceCustomizer} beans. */
 record ServiceBeans(Wiring wiring) {
+  private static final boolean HAS_TRANSACTIONS =
+      ClassUtils.isPresent(
+          "org.springframework.transaction.TransactionManager",
+          ServiceBeans.class.getClassLoader());
+
   List<String> names() {
     String[] customizers = wiring.beans().getBeanNamesForType(ServiceCustomizer.class);
     return Stream.concat(annotated().stream(), Arrays.stream(customizers)).toList();
   }
 
-  Service build() {
+  Service build(Refusals refusals) {
     Service.Builder service = Service.builder().codecs(wiring.codecs());
     for (String name : annotated()) {
       Object bean = wiring.beans().getBean(name);
+      Object served =
+          bean instanceof Advised advised ? ServingProxy.of(advised, refusals, roundBody()) : bean;
       for (Class<?> type : interfacesOf(name, bean)) {
-        add(service, type, bean);
+        add(service, type, served);
+        warnOfTransactions(type, bean);
       }
     }
     wiring.inOrder(ServiceCustomizer.class).forEach(customizer -> customizer.customize(service));
     return service.build();
+  }
+
+  private List<MethodInterceptor> roundBody() {
+    return HAS_TRANSACTIONS ? List.of(BlockingTransactions::awaitMono) : List.of();
+  }
+
+  private void warnOfTransactions(Class<?> type, Object bean) {
+    if (HAS_TRANSACTIONS && bean instanceof Advised advised) {
+      BlockingTransactions transactions = new BlockingTransactions(wiring.beans());
+      for (RemoteMethod method : RemoteInterface.methods(type, wiring.codecs())) {
+        transactions.warnIfReactive(
+            method, AopProxyUtils.ultimateTargetClass(bean), ServingProxy.advisorsOf(advised));
+      }
+    }
   }
 
   private List<String> annotated() {
@@ -49,7 +75,7 @@ record ServiceBeans(Wiring wiring) {
             : remoteInterfaces(AopProxyUtils.ultimateTargetClass(bean));
     if (types.isEmpty()) {
       throw new IllegalStateException(
-          "the @RingcallService bean '%s' has no interface whose methods return Mono or Flux"
+          "the @RingcallService bean '%s' has no interface whose methods return Mono or Flux; name any other with @RingcallService(interfaces = ...)"
               .formatted(name));
     }
     for (Class<?> type : types) {
