@@ -164,7 +164,7 @@ class PropertiesTest {
     assertThat(described.keySet().stream().filter(name -> name.startsWith("ringcall.server.")))
         .map(name -> name.substring("ringcall.server.".length()))
         .containsExactlyInAnyOrderElementsOf(
-            optionsBut(DEVICE_ONLY, "address", "enabled", "ssl.bundle"));
+            optionsBut(DEVICE_ONLY, "address", "anonymous", "enabled", "ssl.bundle"));
     for (Option<?> option : Transports.catalog().options()) {
       if (DEVICE_ONLY.contains(option.name())) {
         continue;
