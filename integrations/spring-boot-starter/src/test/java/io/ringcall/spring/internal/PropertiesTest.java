@@ -28,8 +28,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class PropertiesTest {
-  private static final Path METADATA =
-      Path.of("target/classes/META-INF/spring-configuration-metadata.json");
+  private static final String METADATA = "META-INF/spring-configuration-metadata.json";
   private static final List<String> DEVICE_ONLY =
       List.of(
           "max-waiting",
@@ -155,7 +154,10 @@ class PropertiesTest {
   @Test
   void theMetadataHasEachEndsOptionsWithTheirDefaults() throws Exception {
     Map<String, JsonNode> described = new HashMap<>();
-    try (InputStream json = Files.newInputStream(METADATA)) {
+    // Every Spring jar has a resource of this name.
+    Path classes =
+        Path.of(DeviceKeys.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    try (InputStream json = Files.newInputStream(classes.resolve(METADATA))) {
       for (JsonNode property : new JsonMapper().readTree(json).get("properties")) {
         described.put(property.get("name").asString(), property);
       }
