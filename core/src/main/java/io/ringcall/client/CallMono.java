@@ -7,7 +7,7 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 
 /** A call that has not been made: each subscription makes it anew. */
-final class CallMono<A extends @Nullable Object, R> extends Mono<R> {
+final class CallMono<A extends @Nullable Object, R> extends Mono<R> implements ScannableCall {
   private final Route route;
   private final DeviceFunction<A, R> function;
   private final A argument;
@@ -21,6 +21,16 @@ final class CallMono<A extends @Nullable Object, R> extends Mono<R> {
   static <A extends @Nullable Object, R> Mono<R> of(
       Route route, DeviceFunction<A, R> function, A argument) {
     return onAssembly(new CallMono<>(route, function, argument));
+  }
+
+  @Override
+  public Route route() {
+    return route;
+  }
+
+  @Override
+  public String stepName() {
+    return function.name();
   }
 
   @Override

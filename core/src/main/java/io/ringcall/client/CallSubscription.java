@@ -2,7 +2,6 @@ package io.ringcall.client;
 
 import io.ringcall.DeviceFunction;
 import io.ringcall.internal.HandlerContext;
-import io.ringcall.internal.Log;
 import io.ringcall.internal.caller.Exchange;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.loop.Activity;
@@ -11,6 +10,7 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Scannable;
 import reactor.core.publisher.Operators;
 
 /**
@@ -20,7 +20,7 @@ import reactor.core.publisher.Operators;
  * thread until it submits the exchange, and then the loop.
  */
 class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
-    implements Subscription {
+    implements Subscription, Scannable {
   private static final int STARTED = 1;
   private static final int CANCELLED = 2;
 
@@ -62,6 +62,23 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
     }
   }
 
+  @Override
+  @SuppressWarnings("rawtypes") // Reactor's signature.
+  public final @Nullable Object scanUnsafe(Attr key) {
+    if (key == Attr.ACTUAL) {
+      return actual;
+    }
+    if (key == Attr.CANCELLED) {
+      return (signals & CANCELLED) != 0;
+    }
+    return key == Attr.TERMINATED ? (Object) terminated : null;
+  }
+
+  @Override
+  public final String stepName() {
+    return function.name();
+  }
+
   // A cancel that lost the race must not stop a fire-and-forget call, which has completed.
   private void onCancelled() {
     if (!terminated) {
@@ -92,6 +109,7 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
     EventLoop loop = route.dispatcher().loop;
     Activity activity = loop.inLoop() ? loop.activity() : null;
     if (activity != null) {
+      loop.workFor(route.dispatcher().settings.classLoader());
       activity.enter(Activity.Kind.SUBSCRIBER, function.name());
     }
     try {
@@ -105,7 +123,7 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
       }
       return true;
     } catch (Throwable e) {
-      Log.error("the subscriber of " + function.name() + " threw; other calls go on", e);
+      loop.log().error("the subscriber of " + function.name() + " threw; other calls go on", e);
       return false;
     } finally {
       if (activity != null) {

@@ -1,7 +1,6 @@
 package io.ringcall.client;
 
 import io.ringcall.DeviceFunction;
-import io.ringcall.internal.Log;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.flow.ItemSender;
 import io.ringcall.internal.loop.Activity;
@@ -54,7 +53,11 @@ final class SourcedSubscription<A extends @Nullable Object, R> extends CallSubsc
         Operators.terminate(SourceSubscriber.UPSTREAM, source);
       }
     } catch (Throwable e) {
-      Log.error("cancelling the source of the items of " + function.name() + " failed", e);
+      route
+          .dispatcher()
+          .loop
+          .log()
+          .error("cancelling the source of the items of " + function.name() + " failed", e);
     }
   }
 

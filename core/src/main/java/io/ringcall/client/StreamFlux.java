@@ -10,7 +10,7 @@ import reactor.core.publisher.Flux;
 /**
  * A call that streams in either direction, and has not been made: each subscription makes it anew.
  */
-final class StreamFlux<A extends @Nullable Object, R> extends Flux<R> {
+final class StreamFlux<A extends @Nullable Object, R> extends Flux<R> implements ScannableCall {
   private final Route route;
   private final DeviceFunction<A, R> function;
   private final A argument;
@@ -29,6 +29,16 @@ final class StreamFlux<A extends @Nullable Object, R> extends Flux<R> {
   static <A extends @Nullable Object, R> Flux<R> of(
       Route route, DeviceFunction<A, R> function, A argument, @Nullable Publisher<?> items) {
     return onAssembly(new StreamFlux<>(route, function, argument, items));
+  }
+
+  @Override
+  public Route route() {
+    return route;
+  }
+
+  @Override
+  public String stepName() {
+    return function.name();
   }
 
   @Override

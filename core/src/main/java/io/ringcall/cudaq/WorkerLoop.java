@@ -1,6 +1,7 @@
 package io.ringcall.cudaq;
 
 import io.ringcall.internal.Log;
+import io.ringcall.internal.Threads;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.config.Values;
@@ -146,13 +147,12 @@ final class WorkerLoop implements FlagDriver.Watcher {
   // A thread for each, as freeing one worker's memory on a GPU may wait for another that stalls.
   private void stopOffTheLoop(WorkerRunner runner) {
     Thread thread =
-        new Thread(
+        Threads.daemon(
+            "ringcall-worker-stop",
             () -> {
               runner.stop();
               loop.post(this::onStopped);
-            },
-            "ringcall-worker-stop");
-    thread.setDaemon(true);
+            });
     thread.start();
   }
 

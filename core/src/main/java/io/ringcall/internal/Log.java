@@ -2,27 +2,40 @@ package io.ringcall.internal;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
 
-/** Ringcall's one logger, {@code io.ringcall}. Nothing on the hot path logs. */
+/**
+ * Ringcall's one logger, {@code io.ringcall}. Nothing on the hot path logs, and logging never
+ * throws. Whatever a peer or a user's code can cause again and again goes through a {@code
+ * RepeatLog}.
+ */
 public final class Log {
   private static final Logger LOGGER = System.getLogger("io.ringcall");
 
   private Log() {}
 
   public static void debug(String message) {
-    LOGGER.log(Level.DEBUG, message);
+    write(Level.DEBUG, message, null);
   }
 
   public static void info(String message) {
-    LOGGER.log(Level.INFO, message);
+    write(Level.INFO, message, null);
   }
 
   public static void warn(String message) {
-    LOGGER.log(Level.WARNING, message);
+    write(Level.WARNING, message, null);
   }
 
   public static void error(String message, Throwable error) {
-    LOGGER.log(Level.ERROR, message, error);
+    write(Level.ERROR, message, error);
+  }
+
+  public static void write(Level level, String message, @Nullable Throwable error) {
+    try {
+      LOGGER.log(level, message, error);
+    } catch (Throwable brokenLogger) {
+      // There is nowhere left to tell, and the caller may be halfway through a clean-up.
+    }
   }
 
   /** An exception's own sentence, or its type where it has none. */

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** The options of one device or server, merged, parsed and checked together. Immutable. */
 public final class Settings {
@@ -29,6 +30,7 @@ public final class Settings {
   private final Scheme scheme;
   private final boolean server;
   private final Options options;
+  private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
   private final Map<Option<?>, Object> values = new HashMap<>();
 
   private Settings(Location location, Options options, boolean server) {
@@ -53,6 +55,11 @@ public final class Settings {
 
   public Scheme scheme() {
     return scheme;
+  }
+
+  /** The context class loader of whoever made the device or server, for the code that it runs. */
+  public @Nullable ClassLoader classLoader() {
+    return classLoader;
   }
 
   public boolean isServer() {

@@ -155,6 +155,10 @@ public final class ItemSender<T> {
     try {
       for (int i = 0; more && i < ITEMS_PER_TURN; i++) {
         more = !stopped && step();
+        // An item that the source has just made still leaves in this turn.
+        if (items.isEmpty() && loop.turn().isSpent()) {
+          break;
+        }
       }
     } catch (Throwable e) {
       more = false;

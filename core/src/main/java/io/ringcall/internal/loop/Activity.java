@@ -49,6 +49,15 @@ public final class Activity {
     }
   }
 
+  /** How many visits have begun. For the loop. */
+  long visits() {
+    return visits;
+  }
+
+  boolean isIdle() {
+    return depth == 0;
+  }
+
   /** A number for the visit in progress, or {@link #NONE}. */
   long currentVisit() {
     return visit.get();

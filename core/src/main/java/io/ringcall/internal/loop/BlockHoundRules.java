@@ -1,5 +1,6 @@
 package io.ringcall.internal.loop;
 
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.Log;
 import reactor.blockhound.BlockHound;
 import reactor.blockhound.integration.BlockHoundIntegration;
@@ -15,8 +16,8 @@ public final class BlockHoundRules implements BlockHoundIntegration {
   public void applyTo(BlockHound.Builder builder) {
     builder.allowBlockingCallsInside(LoopThread.class.getName(), "idle");
     // Logging is synchronous unless the application's logger makes it otherwise.
-    for (String level : new String[] {"debug", "info", "warn", "error"}) {
-      builder.allowBlockingCallsInside(Log.class.getName(), level);
-    }
+    builder.allowBlockingCallsInside(Log.class.getName(), "write");
+    builder.allowBlockingCallsInside(Heap.class.getName(), "awaitRoomAfter");
+    builder.allowBlockingCallsInside(Recovery.class.getName(), "onDriverFailure");
   }
 }

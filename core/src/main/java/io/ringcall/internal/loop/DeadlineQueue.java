@@ -130,6 +130,11 @@ public final class DeadlineQueue<T extends Timed<T>> {
       if (contains(node)) {
         onExpired.accept(node);
       }
+      if (loop.turn().isSpent() && !isEmpty()) {
+        // Slow subscribers have had their share. The rest is found again in the next turn.
+        alarm.setAt(now + 1);
+        return;
+      }
     }
   }
 }

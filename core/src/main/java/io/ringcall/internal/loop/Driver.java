@@ -38,9 +38,19 @@ public interface Driver {
   /** Frees the driver's descriptors. Its links and listeners have closed by now. */
   void close();
 
+  /** Hears of an error from anywhere in a turn, and returns whether it has dealt with it. */
+  default boolean absorb(Throwable error) {
+    return false;
+  }
+
+  /** Frees what it still can, in place of {@link #close}, when the loop cannot go on. */
+  default void abandon() {
+    close();
+  }
+
   /**
    * Runs the whole life of the loop, by calling {@code step} until it gives false. The last step
-   * closes this driver.
+   * closes this driver. If this ends any sooner, the loop is lost.
    */
   default void host(BooleanSupplier step) {
     while (step.getAsBoolean()) {

@@ -1,11 +1,15 @@
 package io.ringcall.internal.loop;
 
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.Threads;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +17,8 @@ import reactor.core.scheduler.Scheduler;
 
 /**
  * One owner for a set of connections, rings, leases and timers. A turn is: commands, poll, timers,
- * flush. Other threads only post commands.
+ * chores, flush. Other threads only post commands. {@link Turn} bounds it in time, and {@link
+ * Recovery} takes whatever is thrown.
  *
  * <p>The loop has no thread of its own. {@link Loops} gives it one; a test may instead turn it by
  * hand, with {@link #runUntilIdle}. It starts with one reference, and stops when the last is
@@ -24,6 +29,12 @@ public final class EventLoop {
   public static final long NO_ALARM = Long.MAX_VALUE;
 
   private static final int MAX_TASKS_PER_TURN = 256;
+  private static final long ALARM_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  // Named, since the JVM makes a literal's string at its first use, when the heap may be full.
+  private static final String POLL_FAILED = "polling the transport failed";
+  private static final String WAIT_FAILED = "waiting for the transport failed";
+  private static final String TASK_FAILED = "a task failed";
 
   private final String name;
   private final LongSupplier clock;
@@ -34,6 +45,10 @@ public final class EventLoop {
   private final AlarmHeap alarms = new AlarmHeap();
   private final Queue<Runnable> flushes = new ArrayDeque<>();
   private final Activity activity = new Activity();
+  private final Queue<Chore> chores = new ArrayDeque<>();
+  private final Recovery recovery = new Recovery(this);
+  private final RepeatLog log = new RepeatLog(this);
+  private final Turn turn;
   private final Scheduler scheduler = new LoopScheduler(this);
   private final Driver driver;
 
@@ -41,6 +56,8 @@ public final class EventLoop {
   // Not volatile: only the owner writes itself into this field, so no other thread reads itself
   // there.
   private @Nullable Thread owner;
+  private @Nullable ClassLoader ownersLoader = Threads.OWN_LOADER;
+  private boolean switchesLoaders;
   private long turnNanos;
   private boolean alarmsJustRan;
   private boolean slept;
@@ -49,6 +66,8 @@ public final class EventLoop {
     this.name = name;
     this.clock = clock;
     this.turnNanos = clock.getAsLong();
+    this.turn = new Turn(clock, activity);
+    turn.renew(turnNanos);
     this.driver = driver.apply(this);
   }
 
@@ -84,7 +103,13 @@ public final class EventLoop {
    * @return false if the loop has stopped, and the command will not run
    */
   public boolean post(Runnable command) {
-    commands.add(command);
+    try {
+      commands.add(command);
+    } catch (OutOfMemoryError full) {
+      // Whoever posts has often let go of something that only this command frees.
+      Heap.awaitRoomAfter(full);
+      commands.add(command);
+    }
     if (terminated && commands.remove(command)) {
       return false;
     }
@@ -101,6 +126,40 @@ public final class EventLoop {
     return new Alarm(this, alarms, task);
   }
 
+  /** {@code step} does one thing, and returns whether there is another to do. */
+  public Chore newChore(BooleanSupplier step) {
+    return new Chore(chores, step);
+  }
+
+  public Turn turn() {
+    return turn;
+  }
+
+  public Recovery recovery() {
+    return recovery;
+  }
+
+  /** For what repeats on this loop, and belongs to no server. Any thread. */
+  public RepeatLog log() {
+    return log;
+  }
+
+  /**
+   * Gives the work that follows, until the next such call or the end of the turn, its user's
+   * context class loader. Inside users' code it does nothing, as that code must keep its own.
+   */
+  public void workFor(@Nullable ClassLoader loader) {
+    if (loader != ownersLoader && switchesLoaders && activity.isIdle()) {
+      ownersLoader = loader;
+      Thread.currentThread().setContextClassLoader(loader);
+    }
+  }
+
+  /** The loop whose own thread this is, or null. */
+  public static @Nullable EventLoop ofCurrentThread() {
+    return Thread.currentThread() instanceof LoopThread thread ? thread.loop() : null;
+  }
+
   /** Runs {@code flush} at the end of this turn, or of the next if this one is flushing. */
   public void flushLater(Runnable flush) {
     assert inLoop();
@@ -114,7 +173,7 @@ public final class EventLoop {
 
   /** Takes another reference, from any thread. Returns false if the loop is already stopping. */
   public boolean retain() {
-    return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    return references.getAndUpdate(count -> count <= 0 ? count : count + 1) > 0;
   }
 
   public void release() {
@@ -124,7 +183,7 @@ public final class EventLoop {
   }
 
   public boolean isReleased() {
-    return references.get() == 0;
+    return references.get() <= 0;
   }
 
   /**
@@ -136,6 +195,7 @@ public final class EventLoop {
     try {
       do {
         asleep.set(false);
+        turn.renew(nanoTime());
         while (turn(0) > 0) {
           // The condition does the work.
         }
@@ -152,6 +212,7 @@ public final class EventLoop {
   }
 
   void adoptCurrentThread() {
+    switchesLoaders = Thread.currentThread() instanceof LoopThread;
     owner = Thread.currentThread();
     asleep.set(false);
   }
@@ -166,6 +227,10 @@ public final class EventLoop {
       slept = false;
       asleep.set(false);
       turnNanos = nanoTime();
+      turn.renew(turnNanos);
+    }
+    if (recovery.needsRepair()) {
+      recovery.repair();
     }
     int work = runCommands();
     int repolls = 0;
@@ -177,8 +242,9 @@ public final class EventLoop {
         work = runCommands();
         work += driver.repoll();
       }
+      recovery.onDriverWorked();
     } catch (Throwable error) {
-      Log.error(name + ": polling the transport failed", error);
+      recovery.onDriverFailure(POLL_FAILED, error);
     }
     // Replies leave before the clock is read; what the alarms send follows in the same turn.
     work += flush();
@@ -189,9 +255,15 @@ public final class EventLoop {
       busyTime.learnFromEmptyTurn(now - turnNanos, repolls);
     }
     turnNanos = now;
-    int alarmsRun = runAlarms(now);
-    alarmsJustRan = alarmsRun > 0;
-    return alarmsRun == 0 ? work : work + alarmsRun + flush();
+    turn.renew(now);
+    int lateWork = runAlarms(now) + runChores();
+    alarmsJustRan = lateWork > 0;
+    if (alarmsJustRan) {
+      work += lateWork + flush();
+      turn.renew(nanoTime());
+    }
+    workFor(Threads.OWN_LOADER);
+    return work;
   }
 
   /** The sleep lasts until the next turn, since a driver may wait after its await has returned. */
@@ -208,16 +280,35 @@ public final class EventLoop {
         driver.await(nanos);
       }
     } catch (Throwable error) {
-      Log.error(name + ": waiting for the transport failed", error);
+      recovery.onDriverFailure(WAIT_FAILED, error);
     }
   }
 
   void terminate() {
+    finishCommands();
+    driver.close();
+  }
+
+  /** Ends a loop that cannot go on, and all that lives on it. */
+  void abandon(Throwable cause) {
+    references.set(0);
+    Heap.awaitRoomAfter(cause);
+    Log.error(name + " cannot go on, so its servers and devices close", cause);
+    runGuarded(driver::abandon);
+    recovery.evictAll(cause);
+    finishCommands();
+  }
+
+  boolean isTerminated() {
+    return terminated;
+  }
+
+  private void finishCommands() {
     terminated = true;
-    while (runCommands() + flush() > 0) {
+    while (runCommands() + runChores() + flush() > 0) {
       // The condition does the work.
     }
-    driver.close();
+    log.close();
   }
 
   private void wake() {
@@ -231,6 +322,22 @@ public final class EventLoop {
     for (Runnable command; count < MAX_TASKS_PER_TURN && (command = commands.poll()) != null; ) {
       runGuarded(command);
       count++;
+      if (turn.isSpent()) {
+        break;
+      }
+    }
+    return count;
+  }
+
+  // Chores are what is left over when work was slow, so here the clock is worth reading.
+  private int runChores() {
+    int count = 0;
+    for (Chore chore; count < MAX_TASKS_PER_TURN && (chore = chores.poll()) != null; ) {
+      runGuarded(chore.run);
+      count++;
+      if (turn.isSpentAt(nanoTime())) {
+        break;
+      }
     }
     return count;
   }
@@ -242,7 +349,10 @@ public final class EventLoop {
         && alarms.earliest().deadlineNanos - now <= 0) {
       Alarm due = alarms.earliest();
       alarms.remove(due);
-      runGuarded(due.task);
+      if (!runGuarded(due.task) && due.heapIndex == Alarm.NOT_SET) {
+        // Nothing else would ever ring this alarm again.
+        due.setAfter(ALARM_RETRY_NANOS);
+      }
       count++;
     }
     return count;
@@ -256,11 +366,14 @@ public final class EventLoop {
     return count;
   }
 
-  private void runGuarded(Runnable task) {
+  /** Returns false if the task was cut short for lack of memory. */
+  boolean runGuarded(Runnable task) {
     try {
       task.run();
+      return true;
     } catch (Throwable error) {
-      Log.error(name + ": a task failed; the loop carries on", error);
+      recovery.onFailure(TASK_FAILED, error);
+      return !Heap.isExhausted(error);
     }
   }
 

@@ -5,6 +5,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
+import reactor.core.Scannable;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
@@ -12,7 +13,7 @@ import reactor.core.scheduler.Schedulers;
  * A loop as a Reactor {@link Scheduler}. Tasks are always queued, never run inline. The loop is
  * shared, so disposing this does nothing; it rejects tasks once the loop has stopped.
  */
-final class LoopScheduler implements Scheduler {
+final class LoopScheduler implements Scheduler, Scannable {
   private final EventLoop loop;
 
   LoopScheduler(EventLoop loop) {
@@ -50,6 +51,15 @@ final class LoopScheduler implements Scheduler {
   }
 
   @Override
+  @SuppressWarnings("rawtypes") // Reactor's signature.
+  public @Nullable Object scanUnsafe(Attr key) {
+    if (key == Attr.TERMINATED || key == Attr.CANCELLED) {
+      return isDisposed();
+    }
+    return key == Attr.NAME ? loop.name() : key == Attr.CAPACITY ? (Object) 1 : null;
+  }
+
+  @Override
   public String toString() {
     return loop.name();
   }
@@ -70,7 +80,7 @@ final class LoopScheduler implements Scheduler {
     return scheduled;
   }
 
-  private final class LoopWorker implements Worker {
+  private final class LoopWorker implements Worker, Scannable {
     private final Disposable.Composite tasks = Disposables.composite();
 
     @Override
@@ -96,6 +106,18 @@ final class LoopScheduler implements Scheduler {
     @Override
     public boolean isDisposed() {
       return tasks.isDisposed();
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes") // Reactor's signature.
+    public @Nullable Object scanUnsafe(Attr key) {
+      if (key == Attr.TERMINATED || key == Attr.CANCELLED) {
+        return isDisposed();
+      }
+      if (key == Attr.BUFFERED) {
+        return tasks.size();
+      }
+      return key == Attr.PARENT ? LoopScheduler.this : LoopScheduler.this.scanUnsafe(key);
     }
   }
 }

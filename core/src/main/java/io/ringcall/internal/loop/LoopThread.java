@@ -5,6 +5,7 @@ import io.ringcall.internal.Log;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.NonBlocking;
 
 /** Turns one loop until it is released, and idles between turns as its mode says. */
@@ -20,6 +21,8 @@ final class LoopThread extends Thread implements NonBlocking {
   // An injected clock may jump without waking anyone.
   private static final long MAX_SLEEP_NANOS_WITH_INJECTED_CLOCK = TimeUnit.MILLISECONDS.toNanos(5);
 
+  private static final String TURN_FAILED = "a turn failed";
+
   private final LoopSpec spec;
   private final EventLoop loop;
   private final Consumer<EventLoop> onStop;
@@ -29,9 +32,8 @@ final class LoopThread extends Thread implements NonBlocking {
   private long yieldUntilNanos;
   private long crowdedUntilNanos = System.nanoTime();
 
-  LoopThread(LoopSpec spec, DriverFactory drivers, Consumer<EventLoop> onStop) {
-    super(null, null, spec.threadName(), 0, false);
-    setDaemon(true);
+  LoopThread(ThreadGroup group, LoopSpec spec, DriverFactory drivers, Consumer<EventLoop> onStop) {
+    super(group, null, spec.threadName(), 0, false);
     LongSupplier injected = spec.clock();
     this.spec = spec;
     this.onStop = onStop;
@@ -49,14 +51,28 @@ final class LoopThread extends Thread implements NonBlocking {
 
   @Override
   public void run() {
-    Watchdog.watch(this, loop.activity());
+    loop.adoptCurrentThread();
+    loop.runGuarded(() -> Watchdog.watch(this, loop));
     try {
-      loop.adoptCurrentThread();
       runStartHook();
-      loop.driver().host(this::step);
+      Throwable cause = host();
+      if (!loop.isTerminated()) {
+        loop.abandon(
+            cause != null ? cause : new IllegalStateException("its transport has stopped"));
+      }
     } finally {
-      Watchdog.forget(this);
+      Watchdog.forget(loop);
       onStop.accept(loop);
+    }
+  }
+
+  /** Runs the loop's life, and returns what cut it short, if that is known. */
+  private @Nullable Throwable host() {
+    try {
+      loop.driver().host(this::step);
+      return loop.recovery().fatal();
+    } catch (Throwable error) {
+      return error;
     }
   }
 
@@ -77,13 +93,19 @@ final class LoopThread extends Thread implements NonBlocking {
       loop.terminate();
       return false;
     }
-    int repolls = isSpinning() ? loop.driver().repollsPerTurn() : 0;
-    if (loop.turn(repolls) > 0) {
-      emptyTurns = 0;
-    } else {
-      idle(repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS);
+    try {
+      int repolls = isSpinning() ? loop.driver().repollsPerTurn() : 0;
+      if (loop.turn(repolls) > 0) {
+        emptyTurns = 0;
+      } else {
+        idle(repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS);
+      }
+    } catch (Throwable error) {
+      if (!loop.driver().absorb(error)) {
+        loop.recovery().onDriverFailure(TURN_FAILED, error);
+      }
     }
-    return true;
+    return loop.recovery().fatal() == null;
   }
 
   // BlockHoundRules names this method.

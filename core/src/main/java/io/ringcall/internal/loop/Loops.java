@@ -1,5 +1,6 @@
 package io.ringcall.internal.loop;
 
+import io.ringcall.internal.Threads;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -14,7 +15,9 @@ public final class Loops {
     while (true) {
       EventLoop running = RUNNING.get(spec);
       if (running == null) {
-        LoopThread thread = new LoopThread(spec, drivers, loop -> RUNNING.remove(spec, loop));
+        LoopThread thread =
+            Threads.daemon(
+                group -> new LoopThread(group, spec, drivers, loop -> RUNNING.remove(spec, loop)));
         thread.start();
         if (RUNNING.putIfAbsent(spec, thread.loop()) == null) {
           return thread.loop();

@@ -1,8 +1,10 @@
 package io.ringcall.internal.loop;
 
-import io.ringcall.internal.Log;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
+import reactor.core.Exceptions;
+import reactor.core.scheduler.Schedulers;
 
 /** One task of a {@link LoopScheduler}. Any thread may dispose it; the rest is the loop's. */
 final class ScheduledTask implements Runnable, Disposable {
@@ -14,6 +16,7 @@ final class ScheduledTask implements Runnable, Disposable {
   private final EventLoop loop;
   private final Class<?> origin;
   private final Runnable task;
+  private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
   private final boolean timed;
   private final long periodNanos;
   private final Disposable.@Nullable Composite worker;
@@ -70,12 +73,13 @@ final class ScheduledTask implements Runnable, Disposable {
       return;
     }
     boolean again = false;
+    loop.workFor(loader);
     loop.activity().enter(Activity.Kind.TASK, origin.getName());
     try {
       task.run();
       again = periodNanos != ONCE;
     } catch (Throwable error) {
-      Log.error(loop + ": the scheduled task " + origin.getName() + " failed", error);
+      report(error);
     } finally {
       loop.activity().exit();
     }
@@ -87,10 +91,37 @@ final class ScheduledTask implements Runnable, Disposable {
     }
   }
 
+  private void report(Throwable error) {
+    loop.log().error(loop + ": the scheduled task " + origin.getName() + " failed", error);
+    // Only a task of Reactor's own reaches Schedulers.onHandleError. It also tells the thread's
+    // handler, which would print the error a second time.
+    Thread thread = Thread.currentThread();
+    Thread.UncaughtExceptionHandler usual = thread.getUncaughtExceptionHandler();
+    thread.setUncaughtExceptionHandler((where, logged) -> {});
+    try {
+      Schedulers.fromExecutor(Runnable::run)
+          .schedule(
+              () -> {
+                throw Exceptions.bubble(error);
+              });
+    } catch (RejectedExecutionException hookThrew) {
+      loop.log().error("a hook of Schedulers.onHandleError threw", hookThrew);
+    } finally {
+      thread.setUncaughtExceptionHandler(usual);
+    }
+  }
+
+  // Slow tasks wait among the commands, so that they do not hold up the loop's own alarms.
+  private void onDue() {
+    if ((loop.mayRunInline() && !loop.turn().isSpent()) || !loop.post(this::fire)) {
+      fire();
+    }
+  }
+
   private void arm() {
     if (!disposed) {
       if (alarm == null) {
-        alarm = loop.newAlarm(this::fire);
+        alarm = loop.newAlarm(this::onDue);
       }
       alarm.setAt(dueNanos);
     }

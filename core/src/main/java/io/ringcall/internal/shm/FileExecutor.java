@@ -1,5 +1,6 @@
 package io.ringcall.internal.shm;
 
+import io.ringcall.internal.Threads;
 import io.ringcall.internal.loop.EventLoop;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
@@ -21,11 +22,7 @@ final class FileExecutor {
           LINGER_MILLIS,
           TimeUnit.MILLISECONDS,
           new LinkedBlockingQueue<>(),
-          task -> {
-            Thread thread = new Thread(null, task, "ringcall-shm-files", 0, false);
-            thread.setDaemon(true);
-            return thread;
-          });
+          task -> Threads.daemon("ringcall-shm-files", task));
 
   private FileExecutor() {}
 

@@ -4,7 +4,6 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.Driver;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 
 /**
  * Polls the rings of one loop. Active links are polled every turn. The rest are parked on their
@@ -101,15 +100,12 @@ final class RingDriver implements Driver {
 
   /** The JVM reports a fault in mapped memory late, so it can surface anywhere in the loop. */
   @Override
-  public void host(BooleanSupplier step) {
-    while (true) {
-      try {
-        Driver.super.host(step);
-        return;
-      } catch (InternalError fault) {
-        failTruncatedLinks(fault);
-      }
+  public boolean absorb(Throwable error) {
+    if (error instanceof InternalError fault) {
+      failTruncatedLinks(fault);
+      return true;
     }
+    return false;
   }
 
   void add(RingLink link) {

@@ -11,6 +11,7 @@ import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
 import java.io.IOException;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -34,6 +35,9 @@ final class UdpListener implements Listener, UdpSocket.Receiver {
   private final Address address;
   private final Map<InetSocketAddress, UdpLink> links = new HashMap<>();
 
+  // The JDK cannot keep an IPv6 wildcard from receiving IPv4 datagrams.
+  private final boolean ipv4;
+
   // Counts also closing links that a newer link from the same address has displaced.
   private int linkCount;
   private @Nullable Runnable onClosed;
@@ -41,6 +45,7 @@ final class UdpListener implements Listener, UdpSocket.Receiver {
   private UdpListener(EventLoop loop, Endpoint endpoint, Acceptor acceptor) throws IOException {
     int rings = Math.min(MAX_BUFFERED_RINGS, endpoint.settings().get(Option.MAX_CONNECTIONS));
     this.acceptor = acceptor;
+    this.ipv4 = endpoint.ip() instanceof Inet4Address;
     this.socket = UdpSocket.open(loop, endpoint, rings, this);
     this.address = endpoint.address().withPort(socket.port());
   }
@@ -81,7 +86,9 @@ final class UdpListener implements Listener, UdpSocket.Receiver {
     UdpLink link = links.get(source);
     if (link != null && link.isOpen()) {
       link.deliver(buffer, length);
-    } else if (onClosed == null && PlainFrame.magic(buffer, 0) == PlainFrame.REQUEST_MAGIC) {
+    } else if (onClosed == null
+        && PlainFrame.magic(buffer, 0) == PlainFrame.REQUEST_MAGIC
+        && (source.getAddress() instanceof Inet4Address) == ipv4) {
       admit(source, buffer, length);
     }
   }

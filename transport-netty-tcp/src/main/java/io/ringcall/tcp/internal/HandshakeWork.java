@@ -3,6 +3,7 @@ package io.ringcall.tcp.internal;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
+import io.ringcall.internal.Threads;
 import java.util.Comparator;
 import java.util.concurrent.Executor;
 import java.util.concurrent.PriorityBlockingQueue;
@@ -84,16 +85,9 @@ final class HandshakeWork extends ChannelOutboundHandlerAdapter implements Execu
             1,
             TimeUnit.SECONDS,
             new PriorityBlockingQueue<>(THREADS, (a, b) -> progress.compare((Step) b, (Step) a)),
-            HandshakeWork::newWorker);
+            work -> Threads.daemon("ringcall-tls", work));
     workers.allowCoreThreadTimeOut(true);
     return workers;
-  }
-
-  private static Thread newWorker(Runnable work) {
-    Thread thread = new Thread(null, work, "ringcall-tls", 0, false);
-    thread.setContextClassLoader(HandshakeWork.class.getClassLoader());
-    thread.setDaemon(true);
-    return thread;
   }
 
   private record Step(int number, long arrival, Runnable task) implements Runnable {

@@ -9,7 +9,10 @@ import io.ringcall.internal.loop.Driver;
 import io.ringcall.internal.loop.EventLoop;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
@@ -31,6 +34,7 @@ public final class NettyDriver implements Driver {
   private final Poller poller;
   private final BlockPool blocks = new BlockPool();
   private final Queue<Runnable> deferred = new ArrayDeque<>();
+  private final Set<Channel> sockets = new HashSet<>();
 
   private boolean polling;
   private boolean justAwaited;
@@ -66,6 +70,8 @@ public final class NettyDriver implements Driver {
 
   /** Puts a socket on this loop. */
   public ChannelFuture register(Channel socket) {
+    sockets.add(socket);
+    socket.closeFuture().addListener(closed -> sockets.remove(socket));
     return eventLoop().register(socket);
   }
 
@@ -138,6 +144,14 @@ public final class NettyDriver implements Driver {
           }
           blocks.close();
         });
+  }
+
+  /** Netty's loop may have died, and then it closes no socket itself. */
+  @Override
+  public void abandon() {
+    List.copyOf(sockets).forEach(socket -> socket.unsafe().closeForcibly());
+    deferred.clear();
+    poller.close(blocks::close);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.ringcall.Dialect;
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Peer;
@@ -105,6 +106,7 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
       wantsRoom |= offset == NO_ROOM;
       return offset;
     } catch (OutOfMemoryError noDirectMemory) {
+      Heap.awaitRoomAfter(noDirectMemory);
       fail(noDirectMemory);
       return NO_ROOM;
     }
@@ -190,6 +192,7 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    Heap.awaitRoomAfter(cause);
     fail(connection.explain(cause));
   }
 
@@ -218,14 +221,15 @@ final class TcpLink extends ChannelInboundHandlerAdapter implements Link, Framer
 
   // Nothing that follows a bad frame may be delivered.
   private void failToDeliver(Throwable cause) {
+    Heap.awaitRoomAfter(cause);
     fail(cause);
     inbox.discard();
   }
 
   private void catchUpLater() {
     if (!catchUpDeferred) {
-      catchUpDeferred = true;
       driver.defer(catchUp);
+      catchUpDeferred = true;
     }
   }
 

@@ -6,6 +6,7 @@ import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.concurrent.Future;
 import io.ringcall.DeviceCallException;
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.link.Acceptor;
@@ -14,20 +15,19 @@ import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.RepeatLog;
 import java.net.BindException;
 import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A listening socket. Owned by its loop; the callers that it accepts may be set up on others. */
 @SuppressWarnings("FutureReturnValueIgnored") // Closing and timers here have nothing to report.
 final class TcpListener extends ChannelInboundHandlerAdapter implements Listener {
   private static final long ACCEPT_RETRY_MILLIS = 100;
-  private static final long NANOS_BETWEEN_WARNINGS = TimeUnit.SECONDS.toNanos(1);
 
   private final NettyDriver driver;
   private final Endpoint endpoint;
@@ -35,12 +35,13 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
   private final Acceptor acceptor;
   private final ServerSocketChannel socket;
   private final Set<TcpArrival> arrivals = ConcurrentHashMap.newKeySet();
-  private final AtomicLong nextWarningNanos = new AtomicLong(System.nanoTime());
+  private final RepeatLog log;
 
   private volatile Address address;
 
   private TcpListener(NettyDriver driver, Endpoint endpoint, Acceptor acceptor) {
     this.driver = driver;
+    this.log = driver.loop().log();
     this.endpoint = endpoint;
     this.tls = Tls.of(endpoint.settings());
     this.acceptor = acceptor;
@@ -103,7 +104,9 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
   // Out of descriptors, say. The caller stays in the backlog, and would make the loop spin.
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    warn("accepting a caller failed, and will be tried again: " + Log.describe(cause));
+    Heap.awaitRoomAfter(cause);
+    String kind = address + ": accepting a caller failed, and will be tried again";
+    log.warn(kind, kind + ": " + Log.describe(cause));
     socket.config().setAutoRead(false);
     driver.eventLoop().schedule(this::startAccepting, ACCEPT_RETRY_MILLIS, TimeUnit.MILLISECONDS);
   }
@@ -120,22 +123,12 @@ final class TcpListener extends ChannelInboundHandlerAdapter implements Listener
   /** Any thread. A probe that connects and leaves is not worth a warning. */
   void logFailure(SocketHandler caller, Throwable cause) {
     String text =
-        "closed the connection from " + caller.remoteAddress() + ": " + Log.describe(cause);
-    if (cause instanceof DeviceCallException) {
-      warn(text);
+        "%s: closed the connection from %s: %s"
+            .formatted(address, caller.remoteAddress(), Log.describe(cause));
+    if (cause instanceof DeviceCallException failure) {
+      log.warn(address + ": closed a connection in its set-up (" + failure.reason() + ")", text);
     } else {
-      Log.debug(address + ": " + text);
-    }
-  }
-
-  // Strangers must not be able to fill the log.
-  private void warn(String text) {
-    long now = System.nanoTime();
-    long next = nextWarningNanos.get();
-    if (now - next >= 0 && nextWarningNanos.compareAndSet(next, now + NANOS_BETWEEN_WARNINGS)) {
-      Log.warn(address + ": " + text);
-    } else {
-      Log.debug(address + ": " + text);
+      Log.debug(text);
     }
   }
 

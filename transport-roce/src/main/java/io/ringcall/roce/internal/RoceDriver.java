@@ -123,6 +123,12 @@ final class RoceDriver implements NettyDriver.Wrapper {
   }
 
   @Override
+  public void abandon() {
+    netty.abandon();
+    adapters.forEach(Adapter::close);
+  }
+
+  @Override
   public void host(BooleanSupplier step) {
     netty.host(step);
   }
