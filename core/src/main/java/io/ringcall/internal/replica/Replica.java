@@ -4,42 +4,39 @@ import io.ringcall.DeviceCallException;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Values;
-import io.ringcall.internal.link.Attempt;
-import io.ringcall.internal.link.Dialer;
-import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.link.Link;
-import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one address connected, for ever, with jittered back-off. Owned by the loop. */
-public final class Replica<C extends ReplicaConnection> implements Dialer {
+public final class Replica<C extends ReplicaConnection> {
   private static final long FIRST_BACKOFF_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
   private static final long MAX_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final double BACKOFF_GROWTH = 1.6;
   private static final double JITTER = 0.2;
 
+  final Health health = new Health();
+  final long addressHash;
+
   private final Target target;
+  private final String name;
   private final Replicas<C> replicas;
   private final EventLoop loop;
   private final Alarm retry;
   private final Alarm setUpTooSlow;
 
-  /** At most one of these three is set: the look-up, the transport's attempt, the connection. */
-  private @Nullable Object lookUp;
+  /** At most one of these two is set. */
+  private @Nullable StaggeredDial<C> dial;
 
-  private @Nullable Attempt attempt;
   private @Nullable C current;
 
-  private boolean open;
+  private boolean lastDialFailed;
   private boolean everOpen;
-  private boolean retired;
   private long openedNanos;
   private long backoffNanos = FIRST_BACKOFF_NANOS;
   private int failures;
@@ -53,6 +50,8 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
 
   Replica(Target target, Replicas<C> replicas) {
     this.target = target;
+    this.name = target.toString();
+    this.addressHash = KeyHash.of(target.place());
     this.replicas = replicas;
     this.loop = replicas.loop;
     this.retry = loop.newAlarm(this::connect);
@@ -61,7 +60,11 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
 
   /** The connection, if it takes calls. */
   @Nullable C openConnection() {
-    return open ? current : null;
+    return current;
+  }
+
+  boolean lastDialFailed() {
+    return lastDialFailed;
   }
 
   @Nullable DeviceCallException refusal() {
@@ -70,61 +73,23 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
 
   void connect() {
     setUpTooSlow.setAfter(replicas.settings.nanos(Option.HANDSHAKE_TIMEOUT));
-    if (target.ip() != null || !target.address().scheme().isNetwork()) {
-      dial(target.ip());
-      return;
-    }
-    Object token = new Object();
-    lookUp = token;
-    replicas
-        .hosts
-        .lookUp(target.address().host())
-        .subscribe(
-            ips -> afterLookUp(token, () -> dial(inTurn(ips))),
-            error -> afterLookUp(token, () -> onFailed(error)));
+    dial = new StaggeredDial<>(this, replicas, target);
+    dial.start(failures);
   }
 
-  private InetAddress inTurn(List<InetAddress> ips) {
-    return ips.get(Math.floorMod(failures, ips.size()));
-  }
-
-  private void afterLookUp(Object token, Runnable next) {
-    loop.post(
-        () -> {
-          if (lookUp == token) {
-            lookUp = null;
-            next.run();
-          }
-        });
-  }
-
-  private void dial(@Nullable InetAddress ip) {
-    try {
-      attempt =
-          replicas.transport.connect(
-              loop, new Endpoint(target.address(), ip, replicas.settings), this);
-    } catch (RuntimeException | LinkageError e) {
-      onFailed(e);
-    }
-  }
-
-  @Override
-  public LinkHandler onConnected(Link link) {
-    attempt = null;
-    C connection = replicas.listener.newConnection(this, link, lastId);
-    current = connection;
-    connection.start();
-    return connection;
+  C newConnection(Link link) {
+    return replicas.listener.newConnection(this, link, lastId);
   }
 
   /** The connection has finished its handshake, and takes calls. */
   public void onOpen(C connection) {
-    setUpTooSlow.cancel();
+    finishDial(connection);
     boolean replacement = everOpen;
     if (troubleLogged) {
       Log.info("connected to " + this);
     }
-    open = true;
+    current = connection;
+    lastDialFailed = false;
     everOpen = true;
     openedNanos = loop.nanoTime();
     refusal = null;
@@ -133,9 +98,9 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
     replicas.onOpen(connection, replacement);
   }
 
-  @Override
-  public void onFailed(Throwable cause) {
-    attempt = null;
+  void onDialFailed(Throwable cause) {
+    finishDial(null);
+    lastDialFailed = true;
     refusal = cause instanceof DeviceCallException definite ? definite : null;
     String story = loss + "cannot connect to " + this + ": " + Log.describe(cause);
     logOnce(story);
@@ -153,16 +118,11 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
   public void onEnded(C connection, @Nullable Throwable cause, boolean worthLogging) {
     replicas.listener.onEnded(connection);
     lastId = connection.lastId();
-    if (connection != current) {
-      replicas.onChange();
-      return;
-    }
     Throwable why = cause == null ? new IOException("the link was closed") : cause;
-    if (open) {
+    if (connection == current) {
       onLost(why, worthLogging);
-    } else {
-      current = null;
-      onFailed(why);
+    } else if (dial == null || !dial.onEnded(connection, why)) {
+      replicas.onChange();
     }
   }
 
@@ -172,7 +132,6 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
       backoffNanos = FIRST_BACKOFF_NANOS;
       failures = -1;
     }
-    open = false;
     current = null;
     String story = "the connection to " + this + " ended: " + Log.describe(cause);
     loss = story + "; since then, ";
@@ -183,7 +142,6 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
   }
 
   private void tryAgain(Throwable cause, String story) {
-    setUpTooSlow.cancel();
     double jitter = ThreadLocalRandom.current().nextDouble(1 - JITTER, 1 + JITTER);
     retry.setAfter((long) (backoffNanos * jitter));
     backoffNanos = Math.min((long) (backoffNanos * BACKOFF_GROWTH), MAX_BACKOFF_NANOS);
@@ -192,47 +150,34 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
   }
 
   private void onSetUpTooSlow() {
-    C handshaking = current;
-    String step =
-        handshaking != null
-            ? "waiting for the native handshake (a plain-only service needs dialect=plain)"
-            : attempt != null ? attempt.step() : "looking up the host";
-    IOException cause =
-        new IOException(
-            "timed out after %s (handshake-timeout) while %s"
-                .formatted(Values.format(replicas.settings.nanos(Option.HANDSHAKE_TIMEOUT)), step));
-    if (handshaking != null) {
-      handshaking.close(cause);
-    } else {
-      abandonSetUp();
-      onFailed(cause);
-    }
+    StaggeredDial<C> slow = Objects.requireNonNull(dial);
+    String limit = Values.format(replicas.settings.nanos(Option.HANDSHAKE_TIMEOUT));
+    String problem = "timed out after %s (handshake-timeout) while %s";
+    onDialFailed(slow.refusalOr(new IOException(problem.formatted(limit, slow.step()))));
   }
 
   /** Connects no more. An open connection finishes what it has. */
   void retire() {
-    retired = true;
     retry.cancel();
-    setUpTooSlow.cancel();
-    abandonSetUp();
+    finishDial(null);
     C connection = current;
     current = null;
-    open = false;
     if (connection != null) {
       connection.drain();
     }
   }
 
-  private void abandonSetUp() {
-    lookUp = null;
-    if (attempt != null) {
-      attempt.cancel();
-      attempt = null;
+  private void finishDial(@Nullable C winner) {
+    setUpTooSlow.cancel();
+    StaggeredDial<C> finished = dial;
+    dial = null;
+    if (finished != null) {
+      finished.finish(winner);
     }
   }
 
   private void logOnce(String story) {
-    if (!troubleLogged && !retired) {
+    if (!troubleLogged) {
       troubleLogged = true;
       Log.warn(story + "; trying again until it works");
     }
@@ -240,6 +185,6 @@ public final class Replica<C extends ReplicaConnection> implements Dialer {
 
   @Override
   public String toString() {
-    return target.toString();
+    return name;
   }
 }

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -20,6 +21,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
+import reactor.core.publisher.Sinks;
 
 /** A device's replicas. Owned by the loop, unless a method says not. */
 public final class Replicas<C extends ReplicaConnection> {
@@ -48,9 +50,12 @@ public final class Replicas<C extends ReplicaConnection> {
   private final Map<Target, Replica<C>> byTarget = new LinkedHashMap<>();
   private final Set<MonoSink<C>> awaitingConnection = new LinkedHashSet<>();
   private final Disposable.Swap membership = Disposables.swap();
+  private final Sinks.Many<Reachability> changes =
+      Sinks.many().replay().latestOrDefault(Reachability.CONNECTING);
   private boolean anyChange;
   private boolean closed;
   private @Nullable DeviceCallException refusal;
+  private volatile Reachability reachability = Reachability.CONNECTING;
   private volatile @Nullable Throwable lastError;
   private volatile String whyUnreachable = "; no replica is known yet";
 
@@ -99,13 +104,31 @@ public final class Replicas<C extends ReplicaConnection> {
       whyUnreachable = "; the connection is still being made";
     }
     // Before the first attempt has ended there is nothing to tell.
-    if (anyChange) {
+    if (anyChange || targets.isEmpty()) {
       onChange();
     }
   }
 
   public boolean isConnected() {
     return anyConnection() != null;
+  }
+
+  /** The connections that take calls, one for each replica that has one. */
+  public List<C> connections() {
+    return byTarget.values().stream()
+        .map(Replica::openConnection)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** Any thread. */
+  public Reachability reachability() {
+    return reachability;
+  }
+
+  /** The present reachability and then, on the loop, each change, up to closing. Any thread. */
+  public Flux<Reachability> watchReachability() {
+    return changes.asFlux().takeUntil(Reachability.CLOSED::equals);
   }
 
   /** Set while every replica's latest attempt met something that waiting will not mend. */
@@ -159,8 +182,25 @@ public final class Replicas<C extends ReplicaConnection> {
     } else if (byTarget.values().stream().allMatch(replica -> replica.refusal() != null)) {
       refusal = byTarget.values().stream().findFirst().map(Replica::refusal).orElse(null);
     }
+    Reachability before = reachability;
+    reachability = assessReachability();
     listener.onChange();
     tellThoseWaiting();
+    if (reachability != before) {
+      changes.tryEmitNext(reachability);
+    }
+  }
+
+  private Reachability assessReachability() {
+    if (closed) {
+      return Reachability.CLOSED;
+    }
+    if (isConnected()) {
+      return Reachability.CONNECTED;
+    }
+    return byTarget.values().stream().allMatch(Replica::lastDialFailed)
+        ? Reachability.UNREACHABLE
+        : Reachability.CONNECTING;
   }
 
   /** Connects no more. Open connections finish what they have. */
