@@ -8,38 +8,51 @@ import io.ringcall.internal.wire.RequestTime;
  * the side of running the request. Owned by the loop.
  */
 final class TransitClock {
-  /** Covers the drift between two hosts' clocks over the frames that are remembered. */
   private static final int TOLERANCE_MICROS = 1000;
+
+  /** The hosts' clocks may drift apart by one part in this many: NTP slews each by half of that. */
+  private static final int DRIFT_DIVISOR = 1000;
 
   private static final int BEATS_PER_PERIOD = 4;
 
-  // Offsets wrap, so they are compared by subtraction.
-  private int quickestThisPeriod;
-  private int quickest;
-  private boolean anyThisPeriod;
-  private boolean any;
+  private final Baseline recent = new Baseline();
+  private final Baseline thisPeriod = new Baseline();
   private int beats;
 
   /** Takes a frame's {@code extra} word, and returns the time that the frame waited. */
   long observe(long extra, long nowNanos) {
     int offset = RequestTime.micros(nowNanos) - RequestTime.sentMicros(extra);
-    if (!anyThisPeriod || offset - quickestThisPeriod < 0) {
-      quickestThisPeriod = offset;
-      anyThisPeriod = true;
-      if (!any || offset - quickest < 0) {
-        quickest = offset;
-        any = true;
-      }
-    }
-    return Math.max(0, offset - quickest - TOLERANCE_MICROS) * 1000L;
+    thisPeriod.observe(offset, nowNanos);
+    return Math.max(0, recent.observe(offset, nowNanos) - TOLERANCE_MICROS) * 1000L;
   }
 
   /** Forgets old frames, so that a clock that was stopped for a while does no lasting harm. */
   void onBeat() {
-    if (++beats >= BEATS_PER_PERIOD && anyThisPeriod) {
+    if (++beats >= BEATS_PER_PERIOD && thisPeriod.known) {
       beats = 0;
-      quickest = quickestThisPeriod;
-      anyThisPeriod = false;
+      recent.offsetMicros = thisPeriod.offsetMicros;
+      recent.seenNanos = thisPeriod.seenNanos;
+      thisPeriod.known = false;
+    }
+  }
+
+  /** The quickest frame, which counts for less as it ages and the clocks drift. */
+  private static final class Baseline {
+    boolean known;
+    int offsetMicros;
+    long seenNanos;
+
+    /** Returns by how many microseconds this frame was certainly slower. */
+    long observe(int offset, long nowNanos) {
+      // Offsets wrap, so they are compared by subtraction.
+      long slower = (offset - offsetMicros) - (nowNanos - seenNanos) / (1000L * DRIFT_DIVISOR);
+      if (known && slower > 0) {
+        return slower;
+      }
+      known = true;
+      offsetMicros = offset;
+      seenNanos = nowNanos;
+      return 0;
     }
   }
 }
