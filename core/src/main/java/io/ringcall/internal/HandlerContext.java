@@ -2,6 +2,10 @@ package io.ringcall.internal;
 
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Hooks;
+import reactor.core.publisher.Mono;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -13,7 +17,7 @@ public final class HandlerContext {
   private static final Object NANOS_LEFT = HandlerContext.class;
 
   // A blocking handler calls block(), which starts from an empty context.
-  private static final ThreadLocal<@Nullable ContextView> BLOCKING = new ThreadLocal<>();
+  private static final ThreadLocal<@Nullable BlockingRun> BLOCKING = new ThreadLocal<>();
 
   private HandlerContext() {}
 
@@ -28,16 +32,58 @@ public final class HandlerContext {
 
   /** The context of the blocking handler on this thread, or an empty one. */
   public static ContextView ofThread() {
-    ContextView context = BLOCKING.get();
-    return context == null ? Context.empty() : context;
+    BlockingRun run = BLOCKING.get();
+    return run == null ? Context.empty() : run.context;
   }
 
   public static void runBlocking(ContextView context, Runnable handler) {
-    BLOCKING.set(context);
+    BlockingRun run = new BlockingRun(context);
+    BLOCKING.set(run);
     try {
       HandlerScope.in(context).run(handler);
     } finally {
+      run.returned = true;
       BLOCKING.remove();
+    }
+  }
+
+  /**
+   * A blocking handler's deadline, for every chain that its thread subscribes to. Such a chain goes
+   * on in other threads, and only Reactor's hook on subscription can add to its context. The hook
+   * is set when the first blocking handler starts, and does nothing on other threads.
+   */
+  private static final class BlockingRun implements LongSupplier {
+    static {
+      Hooks.onLastOperator(HandlerContext.class.getName(), BlockingRun::passOn);
+    }
+
+    final ContextView context;
+
+    /** What the handler leaves running in the background is then bound no more. */
+    volatile boolean returned;
+
+    BlockingRun(ContextView context) {
+      this.context = context;
+    }
+
+    @Override
+    public long getAsLong() {
+      return returned ? NO_DEADLINE : nanosLeft(context);
+    }
+
+    private static Publisher<Object> passOn(Publisher<Object> chain) {
+      BlockingRun run = BLOCKING.get();
+      if (run == null) {
+        return chain;
+      }
+      if (chain instanceof Mono<Object> mono) {
+        return mono.contextWrite(run::addTo);
+      }
+      return chain instanceof Flux<Object> flux ? flux.contextWrite(run::addTo) : chain;
+    }
+
+    private Context addTo(Context inner) {
+      return inner.hasKey(NANOS_LEFT) ? inner : withDeadline(inner, this);
     }
   }
 }
