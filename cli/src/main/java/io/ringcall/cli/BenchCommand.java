@@ -87,7 +87,7 @@ final class BenchCommand extends Subcommand {
     Duration warming = parseTime("--warmup", warmup);
     Duration measuring = parseTime("--duration", duration);
     require(!measuring.isZero(), "--duration cannot be 0");
-    try (Remote remote = new Remote(address)) {
+    try (RemoteService remote = new RemoteService(address)) {
       String usual = remote.isPlain && size == null ? "addThem" : "echo";
       Workload workload =
           Workload.named(
@@ -116,7 +116,7 @@ final class BenchCommand extends Subcommand {
     }
   }
 
-  private Latencies runPhase(String phase, Remote remote, Load.Plan plan, Duration length) {
+  private Latencies runPhase(String phase, RemoteService remote, Load.Plan plan, Duration length) {
     PrintWriter err = terminal().err();
     err.println(phase + " for " + Values.format(length.toNanos()));
     AtomicLong before = new AtomicLong();
@@ -132,7 +132,7 @@ final class BenchCommand extends Subcommand {
                 calls - before.getAndSet(calls)));
   }
 
-  private void printText(Remote remote, Load.Plan plan, Latencies latencies) {
+  private void printText(RemoteService remote, Load.Plan plan, Latencies latencies) {
     PrintWriter out = terminal().out();
     out.printf(
         Locale.ROOT,
@@ -156,7 +156,7 @@ final class BenchCommand extends Subcommand {
     latencies.histogram().forEach(out::println);
   }
 
-  private void printJson(Remote remote, Load.Plan plan, Latencies latencies) {
+  private void printJson(RemoteService remote, Load.Plan plan, Latencies latencies) {
     terminal()
         .print(
             String.format(

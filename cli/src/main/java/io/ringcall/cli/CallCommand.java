@@ -83,7 +83,7 @@ final class CallCommand extends Subcommand {
     byte[] payload = hex == null ? null : TextArguments.hex(hex);
     Signature given = signature == null ? null : Signature.parse(signature);
     Duration deadline = streamTimeout == null ? null : parseStreamTimeout(streamTimeout);
-    try (Remote remote = new Remote(address)) {
+    try (RemoteService remote = new RemoteService(address)) {
       Device device = deadline == null ? remote.device : remote.device.withStreamTimeout(deadline);
       Flux<String> lines;
       if (payload != null) {
@@ -209,7 +209,7 @@ final class CallCommand extends Subcommand {
     return given != null ? given : listed;
   }
 
-  private Signature listed(Remote remote) {
+  private Signature listed(RemoteService remote) {
     List<RemoteFunction> functions = remote.functions();
     for (RemoteFunction function : functions) {
       if (function.name().equals(name)) {

@@ -91,7 +91,7 @@ final class DemoCommand extends Subcommand {
     try (Server server =
             Objects.requireNonNull(
                 Server.builder(scheme + place).options(options.build()).bind(service).block());
-        Remote remote = new Remote(server.address(), options.build())) {
+        RemoteService remote = new RemoteService(server.address(), options.build())) {
       Integer answer = remote.device.proxy(BuiltIns.Calculator.class).addThem(19, 23).block();
       Load.Plan plan = new Load.Plan(Workload.named("addThem", 0), 1, 0);
       Load.run(remote, plan, Duration.ofMillis(millis), calls -> {});

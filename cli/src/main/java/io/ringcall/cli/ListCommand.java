@@ -15,7 +15,7 @@ final class ListCommand extends Subcommand {
 
   @Override
   public void run() {
-    try (Remote remote = new Remote(address)) {
+    try (RemoteService remote = new RemoteService(address)) {
       if (remote.isPlain) {
         throw new CommandFailure(
             "cannot list " + remote.device + ": the plain dialect has no function table");

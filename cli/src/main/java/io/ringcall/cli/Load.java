@@ -39,7 +39,7 @@ final class Load {
     }
   }
 
-  private final Remote remote;
+  private final RemoteService remote;
   private final Plan plan;
   private final long durationNanos;
   private final Histogram latencyNanos =
@@ -56,7 +56,7 @@ final class Load {
   /** Looks for a call that is due, once in each turn of the loop. */
   private @Nullable Disposable watch;
 
-  private Load(Remote remote, Plan plan, Duration duration) {
+  private Load(RemoteService remote, Plan plan, Duration duration) {
     this.remote = remote;
     this.plan = plan;
     this.durationNanos = duration.toNanos();
@@ -64,7 +64,7 @@ final class Load {
   }
 
   /** Makes at least one call, and tells {@code progress} the count of replies each second. */
-  static Latencies run(Remote remote, Plan plan, Duration duration, LongConsumer progress) {
+  static Latencies run(RemoteService remote, Plan plan, Duration duration, LongConsumer progress) {
     Load load = new Load(remote, plan, duration);
     remote.device.scheduler().schedule(load::start);
     while (true) {

@@ -19,7 +19,10 @@ public final class CompletionQueues extends Resource {
   private boolean sendsArmed;
   private boolean sendsFired = true;
 
-  /** Each of the two holds {@code capacity} completions. One more would ruin it. */
+  /**
+   * Each of the two queues holds {@code capacity} completions. An overflow puts it in error for
+   * good.
+   */
   public CompletionQueues(RdmaDevice device, int capacity) throws VerbsException {
     super(device);
     this.device = device;

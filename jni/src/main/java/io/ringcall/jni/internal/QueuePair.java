@@ -18,7 +18,7 @@ public final class QueuePair extends Resource {
    *     #inboundAddress}. Where that is 0, receives cannot hold bytes
    * @param maxInline the most bytes worth sending inline; the device may grant fewer
    */
-  public record Shape(
+  public record PairShape(
       boolean reliable,
       boolean remoteWrite,
       int inboundBytes,
@@ -47,7 +47,7 @@ public final class QueuePair extends Resource {
   private final Shim shim;
   private final boolean iwarp;
   private final int port;
-  private final Shape shape;
+  private final PairShape shape;
   private final Memory inbound;
   private final Memory outbound;
   private final ByteBuffer work;
@@ -64,7 +64,7 @@ public final class QueuePair extends Resource {
   private int sends;
 
   /** Makes a pair that takes receives, and cannot send until it is connected. */
-  public QueuePair(CompletionQueues queues, int port, int partitionIndex, Shape shape)
+  public QueuePair(CompletionQueues queues, int port, int partitionIndex, PairShape shape)
       throws VerbsException {
     super(queues);
     this.verbs = queues.device.verbs;
@@ -144,7 +144,7 @@ public final class QueuePair extends Resource {
    *
    * @param patienceNanos after this long, a failed try is the last
    */
-  public void connect(Route route, long patienceNanos) throws VerbsException {
+  public void connect(PeerPath route, long patienceNanos) throws VerbsException {
     long start = System.nanoTime();
     int result = readyToReceive(route);
     for (int tries = 1;
@@ -265,9 +265,9 @@ public final class QueuePair extends Resource {
     verbs.check("posting work", device, result);
   }
 
-  private synchronized int readyToReceive(Route route) {
+  private synchronized int readyToReceive(PeerPath route) {
     checkOpen();
-    Route.Target target = route.target();
+    PeerPath.Target target = route.target();
     return shim.readyToReceive(
         handle,
         port,
@@ -285,11 +285,11 @@ public final class QueuePair extends Resource {
         reads);
   }
 
-  private synchronized int readyToSend(Route route) {
+  private synchronized int readyToSend(PeerPath route) {
     checkOpen();
     aimAt(0, route.target().key());
     return shim.readyToSend(
-        handle, route.psn(), route.timeoutExponent(), Route.RETRIES, RNR_RETRY_FOR_EVER, reads);
+        handle, route.psn(), route.timeoutExponent(), PeerPath.RETRIES, RNR_RETRY_FOR_EVER, reads);
   }
 
   private static boolean pause() {

@@ -18,7 +18,7 @@ abstract class Resource implements AutoCloseable {
   private final Set<Resource> children = new LinkedHashSet<>();
   private final Deque<Runnable> releases = new ArrayDeque<>();
 
-  // Null once closed. Only the creator can ever find itself here, so it need not be volatile.
+  // Null once closed. Not volatile: no thread but the creator can ever read itself in this field.
   private @Nullable Thread user = creator;
 
   Resource(@Nullable Resource parent) {
@@ -41,7 +41,9 @@ abstract class Resource implements AutoCloseable {
     }
   }
 
-  /** Other threads hold this object's monitor, which keeps it open for as long. */
+  /**
+   * A thread that is not the owner must hold this object's monitor, which keeps the resource open.
+   */
   final void checkOpen() {
     if (user == null) {
       throw new IllegalStateException(getClass().getSimpleName() + " is closed");

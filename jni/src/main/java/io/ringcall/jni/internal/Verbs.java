@@ -1,6 +1,6 @@
 package io.ringcall.jni.internal;
 
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.VerbsException.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -118,13 +118,13 @@ public final class Verbs {
     try (RdmaDevice device = open(port.device())) {
       CompletionQueues queues = new CompletionQueues(device, 1);
       try {
-        new QueuePair(queues, port.number(), 0, new Shape(false, true, 1, 1, 1, 1, 0)).close();
+        new QueuePair(queues, port.number(), 0, new PairShape(false, true, 1, 1, 1, 1, 0)).close();
         return true;
       } catch (VerbsException e) {
         if (e.problem() == Problem.LOCKED_MEMORY) {
           throw e;
         }
-        new QueuePair(queues, port.number(), 0, new Shape(true, true, 1, 1, 1, 1, 0)).close();
+        new QueuePair(queues, port.number(), 0, new PairShape(true, true, 1, 1, 1, 1, 0)).close();
         return false;
       }
     }

@@ -2,7 +2,7 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.internal.Log;
 import io.ringcall.jni.internal.CompletionQueues;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.RdmaDevice;
 import io.ringcall.jni.internal.Verbs;
 import io.ringcall.jni.internal.VerbsException;
@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /** One RDMA device as one loop has it open, with the completion queues that its links share. */
 final class Adapter implements RdmaDevice.Events {
-  // Queues are locked memory, so the first are small; each is polled, so there must be few.
+  // Completion queues take locked memory, so the first are small. Each is polled, so later ones
+  // grow, to keep them few.
   private static final int FIRST_CAPACITY = 2047;
   private static final int LARGEST_CAPACITY = 262_143;
   private static final int GROWTH = 4;
@@ -55,7 +56,7 @@ final class Adapter implements RdmaDevice.Events {
   }
 
   /** Finds or makes queues with room for every completion that such a pair can have. */
-  SharedQueues queuesFor(Shape shape) throws VerbsException {
+  SharedQueues queuesFor(PairShape shape) throws VerbsException {
     int depth = SharedQueues.depthOf(shape);
     int capacity = FIRST_CAPACITY;
     for (SharedQueues each : queues) {
@@ -103,7 +104,7 @@ final class Adapter implements RdmaDevice.Events {
     driver.onQueuesChanged();
   }
 
-  /** Reads both now, without waiting for epoll. */
+  /** Reads the device's completion and event descriptors now, without waiting for epoll. */
   void readDescriptors() {
     device.takeNotifications();
     device.takeEvents(this);

@@ -3,7 +3,7 @@ package io.ringcall.roce.internal;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.VerbsException;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
  * the FPGA sends ends the link, since it could not make another.
  */
 final class FpgaLink extends PlainLink {
-  // Each frame takes one, and with none left frames vanish without a trace.
+  // Each frame uses up a posted receive, and with none left frames vanish without a trace.
   private static final int RECEIVES = 4096;
   private static final int REPOST_THRESHOLD = 64;
 
@@ -68,7 +68,7 @@ final class FpgaLink extends PlainLink {
     }
   }
 
-  private static Shape shape(Geometry geometry) {
+  private static PairShape shape(Geometry geometry) {
     return shape(geometry, true, geometry.ringBytes(), RECEIVES);
   }
 

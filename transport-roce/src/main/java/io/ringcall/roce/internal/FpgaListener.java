@@ -8,7 +8,7 @@ import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.Route;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.VerbsException;
 import java.net.InetAddress;
 import java.util.OptionalInt;
@@ -28,9 +28,9 @@ record FpgaListener(
             Admission admission = acceptor.admit(fpga);
             admission
                 .loop()
-                .post(() -> new SetUp(loop, endpoint, acceptor, admission, fpga).start());
+                .post(() -> new FpgaArrival(loop, endpoint, acceptor, admission, fpga).start());
           } catch (RefusedException e) {
-            acceptor.onFailed(Failures.cannotListen(endpoint, e));
+            acceptor.onFailed(RdmaFailures.cannotListen(endpoint, e));
           }
         });
   }
@@ -56,14 +56,14 @@ record FpgaListener(
   }
 
   /** Owned by the admission's loop, which need not be the listener's. */
-  private static final class SetUp extends Opening {
+  private static final class FpgaArrival extends LinkSetUp {
     private final EventLoop listenerLoop;
     private final Acceptor acceptor;
     private final Admission admission;
     private final InetAddress fpga;
     private final AtomicLong overruns = new AtomicLong();
 
-    SetUp(
+    FpgaArrival(
         EventLoop listenerLoop,
         Endpoint endpoint,
         Acceptor acceptor,
@@ -86,14 +86,14 @@ record FpgaListener(
 
     @Override
     void report(String text, Throwable cause) {
-      listenerLoop.post(() -> acceptor.onFailed(Failures.cannotListen(endpoint, cause)));
+      listenerLoop.post(() -> acceptor.onFailed(RdmaFailures.cannotListen(endpoint, cause)));
       admission.cancel();
     }
 
     private void connect(LocalEnd end) throws VerbsException {
       String peer = RoceTransport.CPU_ROCE + "://" + fpga.getHostAddress();
       FpgaLink link = adopt(new FpgaLink(loop, end, settings, peer, overruns));
-      Route route = end.route(settings, Gid.of(fpga), settings.get(RoceOptions.REMOTE_QP), 0);
+      PeerPath route = end.route(settings, Gid.of(fpga), settings.get(RoceOptions.REMOTE_QP), 0);
       connect(link, route, () -> open(link));
     }
 

@@ -14,9 +14,9 @@ import java.util.function.Consumer;
 final class IwarpHandshake {
   private final QueueLink link;
   private final Connector connector;
-  private final SetUpFrame.Terms theirs;
+  private final SetUpFrame.PairTerms theirs;
 
-  IwarpHandshake(QueueLink link, LocalEnd end, SetUpFrame.Terms theirs, Settings settings)
+  IwarpHandshake(QueueLink link, LocalEnd end, SetUpFrame.PairTerms theirs, Settings settings)
       throws VerbsException {
     this.link = link;
     this.theirs = theirs;

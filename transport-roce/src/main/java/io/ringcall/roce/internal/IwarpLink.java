@@ -2,7 +2,7 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.net.ProtocolException;
@@ -30,8 +30,8 @@ final class IwarpLink extends NativeLink {
     notices = ringBytesFor(maxFrameLength);
   }
 
-  private static Shape shape(int ringBytes) {
-    return new Shape(
+  private static PairShape shape(int ringBytes) {
+    return new PairShape(
         true,
         true,
         ringBytes + DEPTH * NOTICE_BYTES + FENCE_BYTES,

@@ -4,8 +4,8 @@ import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.Port;
-import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.Verbs;
 import java.net.InetAddress;
 
@@ -38,12 +38,12 @@ record LocalEnd(Verbs verbs, Port port, int gidIndex, Gid gid, int mtu, int part
   }
 
   /** The way to a {@code cpu-roce://} peer, which exchanges neither an MTU nor packet numbers. */
-  Route route(Settings settings, Gid peerGid, int peerPair, int peerKey) {
-    return route(settings, Route.Target.onRoce(peerGid, peerPair, peerKey), mtu, 0);
+  PeerPath route(Settings settings, Gid peerGid, int peerPair, int peerKey) {
+    return route(settings, PeerPath.Target.onRoce(peerGid, peerPair, peerKey), mtu, 0);
   }
 
-  Route route(Settings settings, Route.Target target, int pathMtu, int psn) {
-    return new Route(
+  PeerPath route(Settings settings, PeerPath.Target target, int pathMtu, int psn) {
+    return new PeerPath(
         gidIndex,
         target,
         psn,

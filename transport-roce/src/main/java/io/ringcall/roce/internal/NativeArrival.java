@@ -19,7 +19,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A native service's set-up of one caller. Owned by the admission's loop. */
-final class NativeArrival extends Opening implements SetUpSocket.Reader {
+final class NativeArrival extends LinkSetUp implements SetUpSocket.Reader {
   final SetUpSocket socket;
 
   private final NativeListener listener;
@@ -70,7 +70,8 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
     }
   }
 
-  // The caller then stays on the socket, or leaves. Once answered, it finds out by its probe.
+  // Without RDMA the caller falls back to the socket, or leaves. If it was already answered, its
+  // probe tells it.
   @Override
   void onRdmaFailure(Throwable cause) {
     listener.warnOfDecline("no RDMA for " + socket.peer().address() + ": " + Log.describe(cause));
@@ -96,7 +97,7 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
     } else if (type == SetUpFrame.OFFER && !offered) {
       offered = true;
       SetUpFrame.checkVersion(buffer, offset);
-      SetUpFrame.Terms theirs = SetUpFrame.readTerms(buffer, offset, length);
+      SetUpFrame.PairTerms theirs = SetUpFrame.readTerms(buffer, offset, length);
       Fabric fabric = theirs.extension().fabric();
       // An InfiniBand GID is no IP address, but the socket may have come over IPoIB.
       InetAddress peer =
@@ -120,7 +121,7 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
     fail(cause);
   }
 
-  private void accept(LocalEnd end, SetUpFrame.Terms theirs) throws VerbsException {
+  private void accept(LocalEnd end, SetUpFrame.PairTerms theirs) throws VerbsException {
     theirs.checkReachableFrom(end);
     begin("making the queue pair");
     int maxFrameLength = Math.min(settings.slotSize(Dialect.NATIVE), theirs.maxFrameLength());
@@ -129,14 +130,14 @@ final class NativeArrival extends Opening implements SetUpSocket.Reader {
     if (end.fabric() == Fabric.IWARP) {
       begin("listening through rdma_cm");
       new IwarpHandshake(link, end, theirs, settings)
-          .invite(invitation -> awaitProbe(link, SetUpFrame.Terms.of(link, end, invitation)));
+          .invite(invitation -> awaitProbe(link, SetUpFrame.PairTerms.of(link, end, invitation)));
     } else {
-      SetUpFrame.Terms ours = SetUpFrame.Terms.of(link, end, SetUpFrame.NO_INVITATION);
+      SetUpFrame.PairTerms ours = SetUpFrame.PairTerms.of(link, end, SetUpFrame.NO_INVITATION);
       connect(link, ours.routeTo(theirs, end, settings), () -> awaitProbe(link, ours));
     }
   }
 
-  private void awaitProbe(NativeLink link, SetUpFrame.Terms ours) {
+  private void awaitProbe(NativeLink link, SetUpFrame.PairTerms ours) {
     link.prove(false, () -> open(link));
     answer(SetUpFrame.terms(SetUpFrame.ACCEPT, ours));
     begin("probing the RDMA path");

@@ -40,10 +40,10 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
   private @Nullable Throwable noRdma;
   private @Nullable Attempt socketAttempt;
   private @Nullable SetUpSocket socket;
-  private @Nullable Offer offer;
+  private @Nullable PairOffer offer;
   private boolean probing;
 
-  private record Offer(NativeLink link, LocalEnd end, SetUpFrame.Terms terms) {}
+  private record PairOffer(NativeLink link, LocalEnd end, SetUpFrame.PairTerms terms) {}
 
   NativeDial(EventLoop loop, Endpoint endpoint, Dialer dialer) {
     super(loop, endpoint, dialer);
@@ -85,8 +85,8 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
     Throwable reason = probing ? probeFailure(Log.describe(cause), cause) : cause;
     if (!mayFallBack(settings)) {
       fail(
-          Failures.isLasting(reason)
-              ? Failures.unavailable(Log.describe(reason) + FALLBACK_ADVICE, reason)
+          RdmaFailures.isLasting(reason)
+              ? RdmaFailures.unavailable(Log.describe(reason) + FALLBACK_ADVICE, reason)
               : reason);
     } else if (socket == null) {
       noRdma = reason;
@@ -106,7 +106,7 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
       fail(Rejection.read(buffer, offset, length));
       return;
     }
-    Offer made = offer;
+    PairOffer made = offer;
     if (made == null || (type != SetUpFrame.ACCEPT && type != SetUpFrame.DECLINE)) {
       throw new ProtocolException(
           "the service sent a frame of type " + type + "; is it roce:// or rdma://?");
@@ -120,7 +120,7 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
       rdmaFailed(
           SetUpFrame.mayPass(buffer, offset)
               ? new IOException(text)
-              : Failures.unavailable(text, null));
+              : RdmaFailures.unavailable(text, null));
     } else {
       take(theirs -> join(made, theirs), SetUpFrame.readTerms(buffer, offset, length));
     }
@@ -174,12 +174,13 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
     int maxFrameLength = settings.slotSize(Dialect.NATIVE);
     NativeLink link =
         adopt(NativeLink.on(loop, found, maxFrameLength, opened.rdmaPeer(settings.scheme())));
-    offer = new Offer(link, found, SetUpFrame.Terms.of(link, found, SetUpFrame.NO_INVITATION));
+    offer =
+        new PairOffer(link, found, SetUpFrame.PairTerms.of(link, found, SetUpFrame.NO_INVITATION));
     begin("waiting for the service to answer the offer of a queue pair");
     opened.send(SetUpFrame.terms(SetUpFrame.OFFER, offer.terms));
   }
 
-  private void join(Offer made, SetUpFrame.Terms theirs) throws VerbsException {
+  private void join(PairOffer made, SetUpFrame.PairTerms theirs) throws VerbsException {
     theirs.checkReachableFrom(made.end);
     made.link.limitFramesTo(theirs.maxFrameLength());
     if (made.end.fabric() == Fabric.IWARP) {
@@ -226,7 +227,7 @@ final class NativeDial extends RoceDial implements SetUpSocket.Reader {
           case IWARP -> "the route, and that the service's ephemeral TCP ports are open";
           case ROCE, OTHER -> "the route, the MTU, and that UDP port 4791 is open";
         };
-    return Failures.unavailable(
+    return RdmaFailures.unavailable(
         "the socket works, but an RDMA probe from %s (%s) did not get through: %s; check %s"
             .formatted(from.gid(), from.port().name(), detail, advice),
         cause);

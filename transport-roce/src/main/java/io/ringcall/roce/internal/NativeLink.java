@@ -8,7 +8,7 @@ import io.ringcall.internal.link.RemoteMemory;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.jni.internal.Fabric;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.io.EOFException;
@@ -55,7 +55,7 @@ class NativeLink extends QueueLink {
   private @Nullable Runnable onProven;
   private @Nullable Link socket;
 
-  NativeLink(EventLoop loop, LocalEnd end, int maxFrameLength, Shape shape, Peer peer)
+  NativeLink(EventLoop loop, LocalEnd end, int maxFrameLength, PairShape shape, Peer peer)
       throws VerbsException {
     super(loop, end, shape, peer);
     this.port = end.port().number();
@@ -76,7 +76,7 @@ class NativeLink extends QueueLink {
                 loop,
                 end,
                 maxFrameLength,
-                new Shape(true, true, ringBytes, ringBytes, DEPTH, DEPTH, maxInline()),
+                new PairShape(true, true, ringBytes, ringBytes, DEPTH, DEPTH, maxInline()),
                 peer);
     for (int tag = 0; tag < DEPTH; tag++) {
       link.expectMessage(tag);
@@ -291,7 +291,8 @@ class NativeLink extends QueueLink {
     }
   }
 
-  // Credit rides on the next message. Only if the peer may soon need it is it sent alone.
+  // Credit for what was read rides on the next message, and is sent alone only if the peer may soon
+  // run out.
   private void countRead(int length) {
     messagesRead++;
     unreportedBytes += alignUp(length);

@@ -122,7 +122,7 @@ final class NativeListener implements Acceptor, Listener {
               + Log.describe(cause));
       listen();
     } else {
-      server.onFailed(Failures.cannotListen(endpoint, cause));
+      server.onFailed(RdmaFailures.cannotListen(endpoint, cause));
     }
   }
 

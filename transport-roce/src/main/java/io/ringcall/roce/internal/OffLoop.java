@@ -21,7 +21,10 @@ final class OffLoop {
 
   private OffLoop() {}
 
-  /** Tells one of the two on the loop, which it keeps alive until then. */
+  /**
+   * Gives the result or the failure to its callback on the loop, and keeps the loop alive until
+   * then.
+   */
   static <T> void run(
       EventLoop loop, Callable<T> work, Consumer<T> onResult, Consumer<Throwable> onFailure) {
     if (!loop.retain()) {

@@ -1,7 +1,7 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 
@@ -22,7 +22,7 @@ final class PlainCallerLink extends PlainLink {
     }
   }
 
-  private static Shape shape(Geometry geometry) {
+  private static PairShape shape(Geometry geometry) {
     int receives = receives(geometry);
     return shape(geometry, false, receives * alignUp(geometry.slotSize()), receives);
   }
@@ -44,7 +44,7 @@ final class PlainCallerLink extends PlainLink {
     if (!isWrite) {
       handler.onFrame(pair.inbound(), offset, length);
     }
-    // Only now: the device may write to the buffer as soon as it has it back.
+    // Posted after delivery, as the device may write to the buffer as soon as it has it back.
     receiveInto(offset);
     if (pair.unpostedReceives() > geometry.slots()) {
       flushLater();

@@ -3,7 +3,7 @@ package io.ringcall.roce.internal;
 import io.ringcall.Dialect;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.nio.ByteBuffer;
@@ -23,7 +23,7 @@ abstract class PlainLink extends QueueLink {
   private final int outboundBytes;
   private int offset;
 
-  PlainLink(EventLoop loop, LocalEnd end, Geometry geometry, Shape shape, String peerAddress)
+  PlainLink(EventLoop loop, LocalEnd end, Geometry geometry, PairShape shape, String peerAddress)
       throws VerbsException {
     super(loop, end, shape, new Peer(peerAddress, RoceTransport.CPU_ROCE.name()));
     this.geometry = geometry;
@@ -31,10 +31,10 @@ abstract class PlainLink extends QueueLink {
     this.outboundBytes = shape.outboundBytes();
   }
 
-  static Shape shape(Geometry geometry, boolean service, int inboundBytes, int receiveDepth) {
+  static PairShape shape(Geometry geometry, boolean service, int inboundBytes, int receiveDepth) {
     int buffers = geometry.slots() + Math.min(geometry.slots(), MAX_SPARE_BUFFERS);
     int outboundBytes = buffers * alignUp(geometry.slotSize());
-    return new Shape(
+    return new PairShape(
         false, service, inboundBytes, outboundBytes, receiveDepth, buffers + 1, maxInline());
   }
 

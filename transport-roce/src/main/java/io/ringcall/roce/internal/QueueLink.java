@@ -6,9 +6,9 @@ import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.CompletionQueues;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.QueuePair;
-import io.ringcall.jni.internal.QueuePair.Shape;
-import io.ringcall.jni.internal.Route;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.nio.ByteBuffer;
@@ -54,7 +54,7 @@ abstract class QueueLink implements Link {
   LinkHandler handler = new SetUpHandler(cause -> {});
 
   private final Adapter adapter;
-  private final Shape shape;
+  private final PairShape shape;
   private final Peer peer;
   private final int signalInterval;
   private final Alarm drainDeadline;
@@ -72,7 +72,7 @@ abstract class QueueLink implements Link {
   private boolean flushScheduled;
 
   /** The shape's send depth includes the one entry that closing needs. */
-  QueueLink(EventLoop loop, LocalEnd end, Shape shape, Peer peer) throws VerbsException {
+  QueueLink(EventLoop loop, LocalEnd end, PairShape shape, Peer peer) throws VerbsException {
     this.loop = loop;
     this.shape = shape;
     this.peer = peer;
@@ -111,7 +111,10 @@ abstract class QueueLink implements Link {
     return unsignalledSends > 0;
   }
 
-  /** An unreliable link rides it out: its peer may be unable to connect again. */
+  /**
+   * An unreliable link stays open while its port is down, as its peer may be unable to connect
+   * again.
+   */
   void onPortDown(int port, String description) {}
 
   void onFreed() {}
@@ -124,7 +127,7 @@ abstract class QueueLink implements Link {
   /**
    * Posts the receives, then connects off the loop, and tells {@code next} on it if all is well.
    */
-  final void connect(Route route, long patienceNanos, Runnable next) {
+  final void connect(PeerPath route, long patienceNanos, Runnable next) {
     post();
     offLoop(
         () -> {
@@ -309,14 +312,15 @@ abstract class QueueLink implements Link {
   /** Sends have completed on an open link. */
   void onSendsRetired() {}
 
-  // A flush only says that something else went wrong, which an event or the other queue may tell.
+  // A flushed completion only says that something else went wrong, which an event or the other
+  // queue may tell.
   private void onFailedCompletion(boolean send, int status) {
-    boolean flushed = status == Failures.FLUSHED;
+    boolean flushed = status == RdmaFailures.FLUSHED;
     if (flushed && isOpen()) {
       adapter.readDescriptors();
     }
     if (isOpen() || (causeUnknown && !flushed)) {
-      failure = Failures.ofCompletion(send, status);
+      failure = RdmaFailures.ofCompletion(send, status);
       causeUnknown = flushed;
     }
     end();

@@ -8,7 +8,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.Route;
+import io.ringcall.jni.internal.PeerPath;
 import java.io.EOFException;
 import java.net.InetAddress;
 import java.net.ProtocolException;
@@ -53,12 +53,12 @@ record Rendezvous(int pair, int key, Gid gid) {
     return Unpooled.buffer(LENGTH).writeInt(pair).writeInt(key).writeInt((int) gid.low());
   }
 
-  Route routeFrom(LocalEnd end, Settings settings) {
+  PeerPath routeFrom(LocalEnd end, Settings settings) {
     return end.route(settings, gid, pair, key);
   }
 
   /** Reads one message from a socket, and tells one outcome, later, on the socket's loop. */
-  static final class Reader extends ChannelInboundHandlerAdapter {
+  static final class MessageReader extends ChannelInboundHandlerAdapter {
     private final EventLoop loop;
     private final Consumer<Rendezvous> onMessage;
     private final Consumer<Throwable> onFailure;
@@ -66,7 +66,7 @@ record Rendezvous(int pair, int key, Gid gid) {
 
     private boolean told;
 
-    Reader(EventLoop loop, Consumer<Rendezvous> onMessage, Consumer<Throwable> onFailure) {
+    MessageReader(EventLoop loop, Consumer<Rendezvous> onMessage, Consumer<Throwable> onFailure) {
       this.loop = loop;
       this.onMessage = onMessage;
       this.onFailure = onFailure;

@@ -47,7 +47,8 @@ final class RendezvousDial extends RoceDial {
     channel.config().setConnectTimeoutMillis(0);
     channel
         .pipeline()
-        .addLast(new Rendezvous.Reader(loop, answer -> onAnswer(end, answer), this::onNoAnswer));
+        .addLast(
+            new Rendezvous.MessageReader(loop, answer -> onAnswer(end, answer), this::onNoAnswer));
     netty.register(channel);
     channel
         .connect(endpoint.socketAddress())

@@ -61,7 +61,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
 
   static void start(EventLoop loop, Endpoint endpoint, Acceptor acceptor) {
     Consumer<Throwable> onFailure =
-        cause -> acceptor.onFailed(Failures.cannotListen(endpoint, cause));
+        cause -> acceptor.onFailed(RdmaFailures.cannotListen(endpoint, cause));
     Consumer<LocalEnd> listen =
         end -> {
           try {
@@ -93,7 +93,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
       caller.unsafe().closeForcibly();
       return;
     }
-    // Silent sockets must not keep out a caller, who needs its own for only a moment.
+    // Silent sockets must not keep out a caller, who needs its socket for only a moment.
     if (callers.size() == MAX_SOCKETS) {
       drop(callers.iterator().next(), "it is the oldest of " + MAX_SOCKETS + " unfinished ones");
     }
@@ -113,7 +113,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
     caller
         .pipeline()
         .addLast(
-            new Rendezvous.Reader(
+            new Rendezvous.MessageReader(
                 loop,
                 request -> admit(caller, remote, request),
                 cause -> drop(caller, Log.describe(cause))));
@@ -170,7 +170,7 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
   }
 
   /** Makes a caller's link, on its admission's loop, and answers only once that is ready. */
-  private final class PlainArrival extends Opening {
+  private final class PlainArrival extends LinkSetUp {
     private final Admission admission;
     private final SocketChannel caller;
     private final String peerAddress;

@@ -6,7 +6,7 @@ import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.loop.EventLoop;
 
 /** A caller's set-up, which tells its dialer of a failure unless it has been cancelled since. */
-abstract class RoceDial extends Opening {
+abstract class RoceDial extends LinkSetUp {
   final Dialer dialer;
 
   RoceDial(EventLoop loop, Endpoint endpoint, Dialer dialer) {
@@ -17,7 +17,8 @@ abstract class RoceDial extends Opening {
   @Override
   final void report(String text, Throwable cause) {
     if (!isCancelled()) {
-      dialer.onFailed(cause instanceof DeviceCallException ? cause : Failures.ofDial(text, cause));
+      dialer.onFailed(
+          cause instanceof DeviceCallException ? cause : RdmaFailures.ofDial(text, cause));
     }
   }
 }

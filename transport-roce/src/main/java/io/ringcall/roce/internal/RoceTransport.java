@@ -54,7 +54,7 @@ public final class RoceTransport implements WarmingTransport {
 
   @Override
   public Attempt connect(EventLoop loop, Endpoint endpoint, Dialer dialer) {
-    Opening opening =
+    LinkSetUp opening =
         endpoint.settings().scheme() != CPU_ROCE
             ? new NativeDial(loop, endpoint, dialer)
             : new RendezvousDial(loop, endpoint, dialer);

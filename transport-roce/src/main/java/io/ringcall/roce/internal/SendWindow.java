@@ -37,7 +37,10 @@ final class SendWindow {
     return head != messageStart;
   }
 
-  /** Finds room at the end of the open message, which is kept short so that several can fly. */
+  /**
+   * Finds room at the end of the open message, which is kept short so that several can be in
+   * flight.
+   */
   int claimInOpenMessage(int length) {
     int offset = messageOffset() + messageLength();
     if (messageLength() + length > ringBytes / 4

@@ -6,9 +6,9 @@ import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.jni.internal.Connector.Invitation;
 import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.Port.Subnet;
 import io.ringcall.jni.internal.QueuePair;
-import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.VerbsException;
 import io.ringcall.jni.internal.VerbsException.Problem;
 import java.net.ProtocolException;
@@ -85,15 +85,15 @@ final class SetUpFrame {
   }
 
   /** One end's half of a connection. */
-  record Terms(
+  record PairTerms(
       int maxFrameLength, int pair, int key, int psn, int mtu, Gid gid, Extension extension) {
     /** On RoCE. */
-    Terms(int maxFrameLength, int pair, int key, int psn, int mtu, Gid gid) {
+    PairTerms(int maxFrameLength, int pair, int key, int psn, int mtu, Gid gid) {
       this(maxFrameLength, pair, key, psn, mtu, gid, Extension.NONE);
     }
 
     /** A random first packet number keeps out strays from an earlier pair of the same number. */
-    static Terms of(NativeLink link, LocalEnd end, Invitation invitation) {
+    static PairTerms of(NativeLink link, LocalEnd end, Invitation invitation) {
       int psn = ThreadLocalRandom.current().nextInt(MAX_24_BITS);
       QueuePair pair = link.pair;
       Subnet subnet = end.port().subnet();
@@ -107,7 +107,7 @@ final class SetUpFrame {
                   subnet.needsGlobalHeader(),
                   invitation,
                   pair.inboundAddress());
-      return new Terms(
+      return new PairTerms(
           link.maxFrameLength(),
           pair.number(),
           pair.remoteKey(),
@@ -143,17 +143,17 @@ final class SetUpFrame {
       throw new VerbsException(Problem.UNSUPPORTED, end.port().name() + " " + obstacle);
     }
 
-    Route routeTo(Terms peer, LocalEnd end, Settings settings) {
+    PeerPath routeTo(PairTerms peer, LocalEnd end, Settings settings) {
       boolean global = extension.global || peer.extension.global;
-      Route.Target target =
-          new Route.Target(peer.gid, peer.extension.lid, global, peer.pair, peer.key, peer.psn);
+      PeerPath.Target target =
+          new PeerPath.Target(peer.gid, peer.extension.lid, global, peer.pair, peer.key, peer.psn);
       return end.route(settings, target, Math.min(mtu, peer.mtu), psn);
     }
   }
 
   private SetUpFrame() {}
 
-  static ByteBuffer terms(int type, Terms terms) {
+  static ByteBuffer terms(int type, PairTerms terms) {
     Extension extension = terms.extension;
     boolean extended = extension.fabric != Fabric.ROCE;
     ByteBuffer frame =
@@ -180,7 +180,7 @@ final class SetUpFrame {
   static ByteBuffer reason(int type, Throwable cause) {
     byte[] text = Log.describe(cause).getBytes(StandardCharsets.UTF_8);
     int length = Math.min(text.length, MAX_LENGTH - NativeFrame.HEADER_LENGTH);
-    return frame(type, NativeFrame.HEADER_LENGTH + length, Failures.isLasting(cause) ? 0 : 1)
+    return frame(type, NativeFrame.HEADER_LENGTH + length, RdmaFailures.isLasting(cause) ? 0 : 1)
         .put(NativeFrame.HEADER_LENGTH, text, 0, length);
   }
 
@@ -194,13 +194,13 @@ final class SetUpFrame {
   }
 
   /** Later fields, which a newer peer may add, are skipped. */
-  static Terms readTerms(ByteBuffer buffer, int at, int length) throws ProtocolException {
+  static PairTerms readTerms(ByteBuffer buffer, int at, int length) throws ProtocolException {
     if (length < TERMS_LENGTH) {
       throw new ProtocolException(
           "a roce:// set-up frame has %d bytes, and needs %d".formatted(length, TERMS_LENGTH));
     }
-    Terms terms =
-        new Terms(
+    PairTerms terms =
+        new PairTerms(
             NativeFrame.code(buffer, at),
             buffer.getInt(at + PAIR),
             buffer.getInt(at + KEY),

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 record SetUpHandler(Consumer<Throwable> onFailure) implements LinkHandler {
   @Override
   public void onFrame(ByteBuffer buffer, int offset, int length) {
-    // Nothing has been asked yet, so this answers nothing.
+    // No request has been sent yet, so the frame answers none, and is dropped.
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.ringcall.roce.internal;
 
 import io.ringcall.jni.internal.CompletionQueues;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.util.ArrayDeque;
@@ -41,7 +41,7 @@ final class SharedQueues {
   }
 
   /** Unsignalled sends count too: after an error every one of them completes. */
-  static int depthOf(Shape shape) {
+  static int depthOf(PairShape shape) {
     return Math.max(shape.receiveDepth(), shape.sendDepth());
   }
 
@@ -62,7 +62,7 @@ final class SharedQueues {
   }
 
   /** Returns the upper half of the link's ids. */
-  int add(QueueLink link, Shape shape) {
+  int add(QueueLink link, PairShape shape) {
     int place = Arrays.asList(links).indexOf(null);
     if (place < 0) {
       place = links.length;
@@ -73,7 +73,7 @@ final class SharedQueues {
     return ++generation << PLACE_BITS | place;
   }
 
-  void remove(int key, Shape shape) {
+  void remove(int key, PairShape shape) {
     links[key & PLACE_MASK] = null;
     reserved -= depthOf(shape);
   }

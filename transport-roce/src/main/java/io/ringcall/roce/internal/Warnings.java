@@ -4,7 +4,7 @@ import io.ringcall.internal.Log;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A listener's warnings about callers, of which strangers must not be able to fill the log. */
+/** Limits a listener's warnings about callers, so that strangers cannot fill the log. */
 final class Warnings {
   private static final long NANOS_BETWEEN = TimeUnit.SECONDS.toNanos(1);
 

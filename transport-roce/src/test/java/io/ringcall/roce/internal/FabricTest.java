@@ -18,9 +18,9 @@ import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.Port.Subnet;
-import io.ringcall.jni.internal.Route;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
@@ -98,7 +98,7 @@ class FabricTest {
         1,
         2000);
 
-    Route route = rdma.pair(CALLER).route;
+    PeerPath route = rdma.pair(CALLER).route;
     assertThat(route.target().lid()).isEqualTo(0xBFFF);
     assertThat(route.target().global()).isEqualTo(needsGlobalHeader);
     assertThat(route.serviceLevel()).isEqualTo(11);
@@ -181,7 +181,7 @@ class FabricTest {
           .write(
               SetUpFrame.terms(
                       SetUpFrame.OFFER,
-                      new SetUpFrame.Terms(2048, 7, 8, 9, 1024, CALLER_GID, iwarp))
+                      new SetUpFrame.PairTerms(2048, 7, 8, 9, 1024, CALLER_GID, iwarp))
                   .array());
       assertThat(socket.getInputStream().readAllBytes().length)
           .as("ACCEPT, unless time ran out first")

@@ -2,8 +2,8 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.jni.internal.ConnectionManager;
 import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.Port;
-import io.ringcall.jni.internal.Route;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -194,7 +194,7 @@ final class FakeConnectionManager implements ConnectionManager {
 
   private static void establish(Id id, Id peer) {
     id.pair.route =
-        new Route(0, Route.Target.onRoce(id.peer, peer.pair.number, 0), 0, 4096, 0, 0, 0);
+        new PeerPath(0, PeerPath.Target.onRoce(id.peer, peer.pair.number, 0), 0, 4096, 0, 0, 0);
     if (id.pair.state == FakePair.State.INIT) {
       id.pair.state = FakePair.State.RTS;
     }

@@ -2,10 +2,10 @@ package io.ringcall.roce.internal;
 
 import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.Port;
 import io.ringcall.jni.internal.Port.GidEntry;
-import io.ringcall.jni.internal.QueuePair.Shape;
-import io.ringcall.jni.internal.Route;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.roce.internal.FakeShim.Completion;
 import java.nio.ByteBuffer;
@@ -81,10 +81,10 @@ final class FakePair {
   final int number;
   final FakeDevices.Domain domain;
   final FakeShim.Queues queues;
-  final Shape shape;
+  final PairShape shape;
 
   State state = State.RESET;
-  Route route;
+  PeerPath route;
   int access;
   int psn;
   int partitionIndex;
@@ -104,7 +104,7 @@ final class FakePair {
       int number,
       FakeDevices.Domain domain,
       FakeShim.Queues queues,
-      Shape shape,
+      PairShape shape,
       ByteBuffer records) {
     this.shim = shim;
     this.number = number;
@@ -248,7 +248,7 @@ final class FakePair {
   }
 
   private boolean reaches(FakePair peer) {
-    Route.Target target = route.target();
+    PeerPath.Target target = route.target();
     Port.Subnet theirs = shim.port(peer.device()).subnet();
     return (target.global() ? peer.gid().equals(target.gid()) : !theirs.needsGlobalHeader())
         && (!shape.reliable() || peer.route.target().psn() == psn)

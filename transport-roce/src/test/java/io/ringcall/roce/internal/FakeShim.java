@@ -3,8 +3,8 @@ package io.ringcall.roce.internal;
 import io.ringcall.jni.internal.ConnectionManager;
 import io.ringcall.jni.internal.Fabric;
 import io.ringcall.jni.internal.Gid;
-import io.ringcall.jni.internal.QueuePair.Shape;
-import io.ringcall.jni.internal.Route;
+import io.ringcall.jni.internal.PeerPath;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -159,8 +159,8 @@ final class FakeShim extends FakeDevices {
     if (!reliable && !hasUnreliablePairs) {
       return -EOPNOTSUPP;
     }
-    Shape shape =
-        new Shape(
+    PairShape shape =
+        new PairShape(
             reliable, false, 0, 0, receiveDepth, sendDepth, Math.min(maxInline, silentInlineLimit));
     ByteBuffer records = bytesAt(work, (receiveDepth + sendDepth) * ShimLayout.WORK_BYTES);
     return create(
@@ -226,9 +226,9 @@ final class FakeShim extends FakeDevices {
             || (pair.fabric() == Fabric.INFINIBAND
                 && !port(pair.device()).subnet().needsGlobalHeader()),
         "no global header");
-    Route.Target target =
-        new Route.Target(new Gid(high, low), peerLid, global, peerPair, 0, peerPsn);
-    pair.route = new Route(gidIndex, target, 0, mtu, trafficClass, serviceLevel, 0);
+    PeerPath.Target target =
+        new PeerPath.Target(new Gid(high, low), peerLid, global, peerPair, 0, peerPsn);
+    pair.route = new PeerPath(gidIndex, target, 0, mtu, trafficClass, serviceLevel, 0);
     pair.readsServed = reads;
     return step(handle, "readyToReceive", FakePair.State.INIT, FakePair.State.RTR);
   }

@@ -6,10 +6,10 @@ import io.ringcall.contract.Ends;
 import io.ringcall.contract.Logged;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.jni.internal.CompletionQueues;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.QueuePair;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.RdmaDevice;
-import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.Verbs;
 import io.ringcall.server.Server;
@@ -57,7 +57,7 @@ class FpgaTest extends Ends {
             queues,
             1,
             0,
-            new Shape(false, false, DEPTH * SLOT_SIZE, DEPTH * SLOT_SIZE, DEPTH, DEPTH, 0));
+            new PairShape(false, false, DEPTH * SLOT_SIZE, DEPTH * SLOT_SIZE, DEPTH, DEPTH, 0));
     String options =
         "ib-device=%s&peer-ip=%s&remote-qp=%d&slots=%d&slot-size=%d&frame-size=%d"
             .formatted(
@@ -66,7 +66,8 @@ class FpgaTest extends Ends {
     int pair = server.stats().queuePair().orElseThrow();
     int key = (int) server.stats().remoteKey().orElseThrow();
     fpga.connect(
-        new Route(1, Route.Target.onRoce(FakeRdma.SERVICE_GID, pair, key), 0, 4096, 0, 0, 0), 0);
+        new PeerPath(1, PeerPath.Target.onRoce(FakeRdma.SERVICE_GID, pair, key), 0, 4096, 0, 0, 0),
+        0);
     for (int i = 0; i < DEPTH; i++) {
       fpga.addReceive(i, i * SLOT_SIZE, SLOT_SIZE);
     }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ringcall.jni.internal.CompletionQueues;
 import io.ringcall.jni.internal.QueuePair;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.RdmaDevice;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.Verbs;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** No misuse of the shim's Java objects reaches the shim. */
 class OwnershipTest {
-  private static final Shape SHAPE = new Shape(true, true, 4096, 4096, 2, 2, 0);
+  private static final PairShape SHAPE = new PairShape(true, true, 4096, 4096, 2, 2, 0);
 
   @RegisterExtension final FakeRdma rdma = new FakeRdma();
 

@@ -8,12 +8,12 @@ import io.ringcall.jni.internal.CompletionQueues;
 import io.ringcall.jni.internal.Connector;
 import io.ringcall.jni.internal.Connector.Invitation;
 import io.ringcall.jni.internal.Gid;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.QueuePair;
-import io.ringcall.jni.internal.QueuePair.Shape;
+import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.RdmaDevice;
 import io.ringcall.jni.internal.RdmaReport;
 import io.ringcall.jni.internal.Registration;
-import io.ringcall.jni.internal.Route;
 import io.ringcall.jni.internal.Shim;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.Verbs;
@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
 class RealVerbsTest {
   private static final int DEPTH = 100;
   private static final int BYTES = 600;
-  private static final Shape SMALL = new Shape(true, true, BYTES, BYTES, 1, 1, 0);
+  private static final PairShape SMALL = new PairShape(true, true, BYTES, BYTES, 1, 1, 0);
 
   /** For the run under the sanitizer, where starting JUnit would take longer than the tests. */
   public static void main(String[] arguments) throws Exception {
@@ -69,7 +69,8 @@ class RealVerbsTest {
       try (RdmaDevice from = Verbs.system().open("rxe0");
           RdmaDevice to = Verbs.system().open("rxe1")) {
         CompletionQueues arrivals = new CompletionQueues(to, DEPTH);
-        Shape shape = new Shape(reliable, writes, DEPTH * BYTES, DEPTH * BYTES, DEPTH, DEPTH, 4096);
+        PairShape shape =
+            new PairShape(reliable, writes, DEPTH * BYTES, DEPTH * BYTES, DEPTH, DEPTH, 4096);
         QueuePair sender = new QueuePair(new CompletionQueues(from, DEPTH), 1, 0, shape);
         QueuePair receiver = new QueuePair(arrivals, 1, 0, shape);
         connect(sender, Guest.CALLER_IP, receiver, Guest.SERVICE_IP);
@@ -238,7 +239,7 @@ class RealVerbsTest {
             .orElseThrow()
             .index();
     Gid peerGid = Gid.of(InetAddress.getByName(peerIp));
-    Route.Target target = Route.Target.onRoce(peerGid, peer.number(), peer.remoteKey());
-    pair.connect(new Route(gidIndex, target, 0, 4096, 0, 0, 0), Long.MAX_VALUE);
+    PeerPath.Target target = PeerPath.Target.onRoce(peerGid, peer.number(), peer.remoteKey());
+    pair.connect(new PeerPath(gidIndex, target, 0, 4096, 0, 0, 0), Long.MAX_VALUE);
   }
 }

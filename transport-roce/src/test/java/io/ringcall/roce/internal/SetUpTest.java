@@ -236,7 +236,8 @@ class SetUpTest {
   void anotherVersionOrSchemeIsRejectedInWords() throws Exception {
     int port = rig.echoAt(service("roce", "")).address().port();
     ByteBuffer offer =
-        SetUpFrame.terms(SetUpFrame.OFFER, new SetUpFrame.Terms(2048, 7, 8, 9, 4096, CALLER_GID));
+        SetUpFrame.terms(
+            SetUpFrame.OFFER, new SetUpFrame.PairTerms(2048, 7, 8, 9, 4096, CALLER_GID));
     assertThat(HexFormat.of().formatHex(bytesOf(offer)))
         .isEqualTo(
             "ca3800008000000001000000000800000000000000000000"

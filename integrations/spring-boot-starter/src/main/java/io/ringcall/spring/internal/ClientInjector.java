@@ -97,7 +97,7 @@ final class ClientInjector implements BeanFactoryPostProcessor {
     }
   }
 
-  /** Spring asks for a lazy proxy before it looks for a bean, and that is our turn. */
+  /** Spring asks for a lazy proxy before it looks for a bean, and this resolver answers then. */
   private record Parameters(DefaultListableBeanFactory beans, AutowireCandidateResolver usual)
       implements AutowireCandidateResolver {
     @Override

@@ -28,7 +28,7 @@ class SetUpFuzzTest {
     EventLoop loop = new EventLoop("rendezvous", () -> 0, created -> new NoDriver());
     List<Object> outcomes = new ArrayList<>();
     EmbeddedChannel socket =
-        new EmbeddedChannel(new Rendezvous.Reader(loop, outcomes::add, outcomes::add));
+        new EmbeddedChannel(new Rendezvous.MessageReader(loop, outcomes::add, outcomes::add));
     for (int at = 0; at < bytes.length; at += 5) {
       socket.writeInbound(Unpooled.copiedBuffer(bytes, at, Math.min(5, bytes.length - at)));
     }
@@ -55,7 +55,7 @@ class SetUpFuzzTest {
         .doesNotContain("\n", "\r", "\u001b");
     try {
       SetUpFrame.checkVersion(buffer, 1);
-      SetUpFrame.Terms terms = SetUpFrame.readTerms(buffer, 1, frame.length);
+      SetUpFrame.PairTerms terms = SetUpFrame.readTerms(buffer, 1, frame.length);
       assertThat(terms.mtu()).isIn(256, 512, 1024, 2048, 4096);
       assertThat(terms.gid().ip()).isNotNull();
       ByteBuffer again = SetUpFrame.terms(SetUpFrame.OFFER, terms);
@@ -73,8 +73,10 @@ class SetUpFuzzTest {
   static Stream<byte[]> setUpFrames() throws ProtocolException {
     Rendezvous any = Rendezvous.parse(ByteBuffer.wrap(rendezvousMessages().toList().get(0)));
     return Stream.of(
-            SetUpFrame.terms(SetUpFrame.OFFER, new SetUpFrame.Terms(64, 1, 2, 3, 1024, any.gid())),
-            SetUpFrame.terms(SetUpFrame.ACCEPT, new SetUpFrame.Terms(0, -1, 2, 3, 7, any.gid())),
+            SetUpFrame.terms(
+                SetUpFrame.OFFER, new SetUpFrame.PairTerms(64, 1, 2, 3, 1024, any.gid())),
+            SetUpFrame.terms(
+                SetUpFrame.ACCEPT, new SetUpFrame.PairTerms(0, -1, 2, 3, 7, any.gid())),
             SetUpFrame.reason(SetUpFrame.DECLINE, new IOException("two\nlines")))
         .map(ByteBuffer::array);
   }

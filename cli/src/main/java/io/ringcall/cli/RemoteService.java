@@ -14,19 +14,19 @@ import java.util.Objects;
 import reactor.core.publisher.Mono;
 
 /** The service at an address that the user typed. No wait here outlasts its {@code timeout}. */
-final class Remote implements AutoCloseable {
+final class RemoteService implements AutoCloseable {
   final Device device;
   final Duration timeout;
   final boolean isPlain;
 
-  Remote(String address, Options options) {
+  RemoteService(String address, Options options) {
     Settings settings = Settings.forDevice(Transports.locate(address), options);
     this.timeout = settings.get(io.ringcall.internal.config.Option.TIMEOUT);
     this.isPlain = settings.dialect() == Dialect.PLAIN;
     this.device = Device.at(address, options);
   }
 
-  Remote(String address) {
+  RemoteService(String address) {
     this(address, Options.defaults());
   }
 

@@ -5,7 +5,7 @@ package io.ringcall.jni.internal;
  *
  * @param silenceNanos how long a reliable pair goes on sending to a peer that does not answer
  */
-public record Route(
+public record PeerPath(
     int gidIndex,
     Target target,
     int psn,

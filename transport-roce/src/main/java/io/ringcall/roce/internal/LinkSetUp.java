@@ -7,7 +7,7 @@ import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Endpoint;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.jni.internal.Fabric;
-import io.ringcall.jni.internal.Route;
+import io.ringcall.jni.internal.PeerPath;
 import io.ringcall.jni.internal.VerbsException;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A connection being set up, at either end. It knows which step it is at, has one outcome, and
  * frees its queue pair unless it succeeds. Owned by the loop.
  */
-abstract class Opening implements Attempt {
+abstract class LinkSetUp implements Attempt {
   /** A step that may meet an RDMA failure. */
   interface Step<T> {
     void take(T value) throws VerbsException;
@@ -31,7 +31,7 @@ abstract class Opening implements Attempt {
   private boolean cancelled;
   private @Nullable QueueLink link;
 
-  Opening(EventLoop loop, Endpoint endpoint) {
+  LinkSetUp(EventLoop loop, Endpoint endpoint) {
     this.loop = loop;
     this.endpoint = endpoint;
     this.settings = endpoint.settings();
@@ -92,7 +92,7 @@ abstract class Opening implements Attempt {
     }
   }
 
-  /** Answers for a new link until {@link #succeed}. */
+  /** Owns a new link, and frees it on failure, until {@link #succeed}. */
   final <L extends QueueLink> L adopt(L made) {
     link = made;
     made.handler =
@@ -105,7 +105,7 @@ abstract class Opening implements Attempt {
     return made;
   }
 
-  final void connect(QueueLink adopted, Route route, Runnable next) {
+  final void connect(QueueLink adopted, PeerPath route, Runnable next) {
     begin("connecting the queue pair");
     // A native end must keep time for its probe, and for falling back.
     long patienceNanos =

@@ -11,12 +11,12 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Puts RDMA's failures into words, and sorts them by whether waiting may help. */
-final class Failures {
+final class RdmaFailures {
   static final int FLUSHED = 5;
 
-  private Failures() {}
+  private RdmaFailures() {}
 
-  /** Whether it lasts until somebody changes the machine or the options. */
+  /** Whether the failure lasts until somebody changes the machine or the options. */
   static boolean isLasting(Throwable cause) {
     return cause instanceof VerbsException verbs
         ? verbs.problem() != Problem.PORT_DOWN && verbs.problem() != Problem.CALL_FAILED
