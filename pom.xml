@@ -23,6 +23,8 @@
     <module>transport-roce</module>
     <module>integrations/bom</module>
     <module>integrations/testkit</module>
+    <module>integrations/jackson</module>
+    <module>integrations/kotlin</module>
     <module>integrations/micrometer</module>
     <module>integrations/spring-boot-starter</module>
     <module>cli</module>
@@ -112,6 +114,16 @@
       <dependency>
         <groupId>io.ringcall</groupId>
         <artifactId>ringcall-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringcall</groupId>
+        <artifactId>ringcall-jackson</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringcall</groupId>
+        <artifactId>ringcall-kotlin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

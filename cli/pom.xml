@@ -29,6 +29,18 @@
       <groupId>io.ringcall</groupId>
       <artifactId>ringcall-transport-roce</artifactId>
     </dependency>
+    <!-- For a Kotlin program that has this jar on its class path, and brings its own Kotlin. -->
+    <dependency>
+      <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-kotlin</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

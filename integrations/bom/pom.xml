@@ -46,6 +46,16 @@
       </dependency>
       <dependency>
         <groupId>io.ringcall</groupId>
+        <artifactId>ringcall-jackson</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringcall</groupId>
+        <artifactId>ringcall-kotlin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringcall</groupId>
         <artifactId>ringcall-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -49,6 +49,16 @@
     </dependency>
     <dependency>
       <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-jackson</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-kotlin</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ringcall</groupId>
       <artifactId>ringcall-micrometer</artifactId>
       <scope>test</scope>
     </dependency>

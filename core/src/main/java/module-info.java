@@ -47,6 +47,8 @@ module io.ringcall {
       io.ringcall.roce,
       io.ringcall.testkit,
       io.ringcall.spring;
+  exports io.ringcall.internal.types to
+      io.ringcall.kotlin;
   exports io.ringcall.internal.wire to
       io.ringcall.tcp,
       io.ringcall.roce,
@@ -55,5 +57,6 @@ module io.ringcall {
       io.ringcall.spring;
 
   uses io.ringcall.cudaq.SessionProvider;
+  uses io.ringcall.internal.types.Language;
   uses io.ringcall.internal.link.Transport;
 }

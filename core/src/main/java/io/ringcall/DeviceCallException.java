@@ -38,14 +38,21 @@ public final class DeviceCallException extends RuntimeException {
   private final Reason reason;
   private final int status;
   private final boolean mayHaveRun;
+  private final String text;
 
   private DeviceCallException(
-      Reason reason, int status, boolean mayHaveRun, String message, @Nullable Throwable cause) {
+      Reason reason,
+      int status,
+      boolean mayHaveRun,
+      String message,
+      String text,
+      @Nullable Throwable cause) {
     // The stack would be the event loop's, which says nothing about the call.
     super(Objects.requireNonNull(message, "message"), cause, true, false);
     this.reason = Objects.requireNonNull(reason, "reason");
     this.status = status;
     this.mayHaveRun = mayHaveRun;
+    this.text = Objects.requireNonNull(text, "text");
   }
 
   /**
@@ -105,7 +112,13 @@ public final class DeviceCallException extends RuntimeException {
   /** Makes any failure as a caller sees it. A mock can use it to fail as a device would. */
   public static DeviceCallException of(
       Reason reason, int status, boolean mayHaveRun, String message, @Nullable Throwable cause) {
-    return new DeviceCallException(reason, status, mayHaveRun, message, cause);
+    return new DeviceCallException(reason, status, mayHaveRun, message, "", cause);
+  }
+
+  /** A copy that has this {@link #text}. A mock can use it to fail as a service would. */
+  public DeviceCallException withText(String text) {
+    return new DeviceCallException(
+        reason, status, mayHaveRun, String.valueOf(getMessage()), text, getCause());
   }
 
   /** Why the call failed. */
@@ -121,6 +134,14 @@ public final class DeviceCallException extends RuntimeException {
     return status;
   }
 
+  /**
+   * What the service said, without the function, address and status that the message adds. Empty if
+   * the failure is local, or came with no text, as on the plain dialect.
+   */
+  public String text() {
+    return text;
+  }
+
   /** False only if the handler certainly did not start, so that a retry is always safe. */
   public boolean mayHaveRun() {
     return mayHaveRun;
@@ -129,6 +150,6 @@ public final class DeviceCallException extends RuntimeException {
   // The cause marks it as meant for the caller, which the failure of a nested call is not.
   private static DeviceCallException answer(Reason reason, int status, String text) {
     return new DeviceCallException(
-        reason, status, Status.mayHaveRun(status), text, new Refusal(status, text));
+        reason, status, Status.mayHaveRun(status), text, text, new Refusal(status, text));
   }
 }

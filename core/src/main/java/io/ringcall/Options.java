@@ -185,6 +185,16 @@ public final class Options {
       return put("blocking-queue", blockingQueue);
     }
 
+    /** Whether blocking handlers run on virtual threads, from Java 21 on. False. */
+    public Builder virtualThreads(boolean virtualThreads) {
+      return put("virtual-threads", virtualThreads);
+    }
+
+    /** Whether a device refuses a function that the service has from another interface. False. */
+    public Builder matchInterface(boolean matchInterface) {
+      return put("match-interface", matchInterface);
+    }
+
     /** The networks, such as {@code 10.0.0.0/8}, from which a server takes callers. All. */
     public Builder allow(String... networks) {
       return put("allow", String.join(",", networks));

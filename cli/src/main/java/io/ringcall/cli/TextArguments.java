@@ -6,22 +6,38 @@ import io.ringcall.Codec;
 import io.ringcall.PayloadWriter;
 import io.ringcall.internal.payload.Shape;
 import io.ringcall.internal.payload.Shape.Leaf;
+import io.ringcall.internal.payload.Shape.Member;
 import io.ringcall.internal.payload.Shape.Primitive;
 import io.ringcall.internal.payload.Signature;
 import io.ringcall.internal.payload.SlotWriter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.net.URI;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.MonthDay;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,33 +46,40 @@ import org.jspecify.annotations.Nullable;
  */
 final class TextArguments {
   private static final String HEX_PREFIX = "0x";
+  private static final int MAX_DEPTH = 600;
 
   /** A parsed value, which can be written any number of times. */
   private interface Value {
     void writeTo(PayloadWriter writer);
   }
 
+  private static final Value EMPTY_OPTIONAL = bind(false, PayloadWriter::writeBoolean);
+
+  private final boolean json;
   private final Value all;
   private int resultLength;
+  private int depth;
 
   TextArguments(String function, Signature signature, List<String> texts) {
-    List<Shape> shapes = signature.parameters();
-    boolean emptyPayload = texts.isEmpty() && shapes.equals(List.of(Leaf.RAW));
-    Subcommand.require(
-        emptyPayload || texts.size() == shapes.size(),
-        "%s%s takes %d argument%s, not %d"
-            .formatted(
-                function, signature, shapes.size(), shapes.size() == 1 ? "" : "s", texts.size()));
-    List<Value> values = new ArrayList<>();
-    for (int i = 0; i < texts.size(); i++) {
-      try {
-        values.add(whole(shapes.get(i), texts.get(i)));
-      } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException(
-            "argument %d of %s%s: %s".formatted(i + 1, function, signature, e.getMessage()), e);
-      }
-    }
-    this.all = inTurn(values);
+    this(function, signature, texts, false);
+  }
+
+  /** As {@code json}, the texts may also be one object that names the parameters. */
+  TextArguments(String function, Signature signature, List<String> texts, boolean json) {
+    this.json = json;
+    String shown = function + (json ? signature.withNames() : signature.toString());
+    List<Member> parameters = signature.namedParameters();
+    List<@Nullable Value> values =
+        json && texts.size() == 1 && namesParameters(texts.get(0), parameters)
+            ? named(shown, parameters, texts.get(0))
+            : oneEach(shown, parameters, texts);
+    this.all =
+        writer -> {
+          if (values.stream().anyMatch(Objects::isNull)) {
+            ((SlotWriter) writer).beginArgumentsWithNull();
+          }
+          writeParts(values, (SlotWriter) writer);
+        };
   }
 
   void writeTo(PayloadWriter writer) {
@@ -77,17 +100,86 @@ final class TextArguments {
     }
   }
 
+  /** A lone parameter may be given as it is, and then its own keys come first. */
+  private static boolean namesParameters(String text, List<Member> parameters) {
+    Tokens tokens = new Tokens(text);
+    if (!tokens.take('{')) {
+      return false;
+    }
+    if (parameters.size() != 1) {
+      return true;
+    }
+    Shape shape = parameters.get(0).shape().bare();
+    shape = shape instanceof Shape.OptionalOf optional ? optional.value() : shape;
+    String key = tokens.take('}') ? "" : tokens.word(true);
+    if (shape instanceof Shape.Composite composite) {
+      return key.equals(keyOf(parameters, 0))
+          && composite.members().stream().noneMatch(member -> member.name().equals(key));
+    }
+    return !(shape instanceof Shape.MapOf) && shape != Leaf.RAW;
+  }
+
+  private List<@Nullable Value> named(String function, List<Member> parameters, String text) {
+    try {
+      Tokens tokens = new Tokens(text);
+      List<@Nullable Value> values = byName(parameters, tokens);
+      tokens.expectEnd();
+      return values;
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "the arguments of %s: %s".formatted(function, e.getMessage()), e);
+    }
+  }
+
+  private List<@Nullable Value> oneEach(
+      String function, List<Member> parameters, List<String> texts) {
+    int count = parameters.size();
+    boolean emptyPayload =
+        texts.isEmpty() && count == 1 && parameters.get(0).shape().bare() == Leaf.RAW;
+    Subcommand.require(
+        emptyPayload || texts.size() == count,
+        "%s takes %d argument%s, not %d"
+            .formatted(function, count, count == 1 ? "" : "s", texts.size()));
+    List<@Nullable Value> values = new ArrayList<>();
+    for (int i = 0; i < texts.size(); i++) {
+      try {
+        values.add(whole(parameters.get(i).shape(), texts.get(i)));
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException(
+            "argument %d of %s: %s".formatted(i + 1, function, e.getMessage()), e);
+      }
+    }
+    return values;
+  }
+
   /** The shell has already delimited a value that has no parts, so it is taken as it is. */
-  private Value whole(Shape shape, String text) {
-    if (shape instanceof Primitive || shape instanceof Leaf) {
+  private @Nullable Value whole(Shape part, String text) {
+    Shape shape = part.bare();
+    boolean asItIs = !json || !(text.startsWith("\"") || text.equals("null"));
+    if (asItIs && (shape instanceof Primitive || shape instanceof Leaf)) {
       return scalar(shape, text);
     }
-    if (shape instanceof Shape.OptionalOf optional) {
+    if (asItIs && shape instanceof Shape.OptionalOf optional) {
       return optional(text.equals("null") ? null : whole(optional.value(), text));
     }
     Tokens tokens = new Tokens(text);
-    Value value = next(shape, tokens, false);
+    Value value = part(part, tokens, false);
     tokens.expectEnd();
+    return value;
+  }
+
+  /** Gives null for a null. */
+  private @Nullable Value part(Shape shape, Tokens tokens, boolean isKey) {
+    boolean refusesNull = !(shape instanceof Shape.OrNull);
+    if (!(shape.bare() instanceof Shape.OptionalOf)
+        && (json || !refusesNull)
+        && tokens.takeNull()) {
+      Subcommand.require(!refusesNull, "null is not allowed for this " + shape);
+      return null;
+    }
+    Subcommand.require(++depth <= MAX_DEPTH, "it is nested more than " + MAX_DEPTH + " deep");
+    Value value = next(shape.bare(), tokens, isKey);
+    depth--;
     return value;
   }
 
@@ -96,62 +188,124 @@ final class TextArguments {
       return optional(tokens.takeNull() ? null : next(optional.value(), tokens, isKey));
     }
     if (shape instanceof Shape.ArrayOf array && array.element() == Primitive.BOOL) {
-      return bits(elements(tokens, '[', ']', () -> bool(tokens.word(false))));
+      List<Boolean> bits = new ArrayList<>();
+      tokens.forEach('[', ']', () -> bits.add(bool(tokens.word(false))));
+      return bits(bits);
     }
     if (shape instanceof Shape.ArrayOf array) {
-      return counted(elements(tokens, '[', ']', () -> next(array.element(), tokens, false)));
+      return list(array.element(), tokens);
     }
     if (shape instanceof Shape.ListOf list) {
-      return counted(elements(tokens, '[', ']', () -> next(list.element(), tokens, false)));
+      return list(list.element(), tokens);
     }
     if (shape instanceof Shape.MapOf map) {
-      return counted(elements(tokens, '{', '}', () -> entry(map, tokens)));
+      return map(map, tokens);
     }
     if (shape instanceof Shape.RecordOf record) {
       return record(record, tokens);
     }
+    if (shape instanceof Shape.OneOf choice) {
+      return subtype(choice, tokens);
+    }
     return scalar(shape, tokens.word(isKey));
   }
 
-  private static <T> List<T> elements(Tokens tokens, char open, char close, Supplier<T> element) {
-    tokens.expect(open);
-    List<T> elements = new ArrayList<>();
-    if (!tokens.take(close)) {
-      do {
-        elements.add(element.get());
-      } while (tokens.take(','));
-      tokens.expect(close);
-    }
-    return elements;
+  private Value list(Shape element, Tokens tokens) {
+    List<@Nullable Value> parts = new ArrayList<>();
+    tokens.forEach('[', ']', () -> parts.add(part(element, tokens, false)));
+    return group(parts.size(), parts);
   }
 
-  private Value entry(Shape.MapOf map, Tokens tokens) {
-    Value key = next(map.key(), tokens, true);
-    tokens.expect(':');
-    return inTurn(List.of(key, next(map.value(), tokens, false)));
+  private Value map(Shape.MapOf map, Tokens tokens) {
+    // JSON's keys are strings, so a key that has parts comes as the text of its own JSON.
+    boolean quotedKeys =
+        json && !(map.key().bare() instanceof Primitive || map.key().bare() instanceof Leaf);
+    List<@Nullable Value> parts = new ArrayList<>();
+    tokens.forEach(
+        '{',
+        '}',
+        () -> {
+          parts.add(
+              quotedKeys ? whole(map.key(), tokens.word(true)) : part(map.key(), tokens, true));
+          tokens.expect(':');
+          parts.add(part(map.value(), tokens, false));
+        });
+    return group(parts.size() / 2, parts);
   }
 
   private Value record(Shape.RecordOf record, Tokens tokens) {
-    Iterator<Shape> shapes = record.components().iterator();
-    String miscount =
-        "the record %s has %d components".formatted(record, record.components().size());
-    List<Value> components =
-        elements(
-            tokens,
-            '[',
-            ']',
-            () -> {
-              Subcommand.require(shapes.hasNext(), miscount);
-              return next(shapes.next(), tokens, false);
-            });
-    shapes.forEachRemaining(
-        omitted -> Subcommand.require(omitted instanceof Shape.OptionalOf, miscount));
+    List<@Nullable Value> parts =
+        json && tokens.isAt('{') ? byName(record.members(), tokens) : inOrder(record, tokens);
     return writer -> {
       SlotWriter slot = (SlotWriter) writer;
-      long mark = slot.beginSized();
-      inTurn(components).writeTo(slot);
-      slot.endSized(mark);
+      long outer = slot.beginRecord();
+      writeParts(parts, slot);
+      slot.endRecord(outer);
     };
+  }
+
+  private List<@Nullable Value> inOrder(Shape.RecordOf record, Tokens tokens) {
+    Iterator<Shape> shapes = record.components().iterator();
+    String miscount = "the record %s has %d components".formatted(record, record.members().size());
+    List<@Nullable Value> parts = new ArrayList<>();
+    tokens.forEach(
+        '[',
+        ']',
+        () -> {
+          Subcommand.require(shapes.hasNext(), miscount);
+          parts.add(part(shapes.next(), tokens, false));
+        });
+    shapes.forEachRemaining(
+        omitted -> Subcommand.require(omitted.bare() instanceof Shape.OptionalOf, miscount));
+    return parts;
+  }
+
+  /** A member that is left out is empty, if it can be. */
+  private List<@Nullable Value> byName(List<Member> members, Tokens tokens) {
+    List<String> keys =
+        IntStream.range(0, members.size()).mapToObj(i -> keyOf(members, i)).toList();
+    Map<String, @Nullable Value> given = new HashMap<>();
+    tokens.forEach(
+        '{',
+        '}',
+        () -> {
+          String key = tokens.word(true);
+          Subcommand.require(keys.contains(key), "'%s' is none of %s".formatted(key, keys));
+          Subcommand.require(!given.containsKey(key), "'%s' is given twice".formatted(key));
+          tokens.expect(':');
+          given.put(key, part(members.get(keys.indexOf(key)).shape(), tokens, false));
+        });
+    List<@Nullable Value> parts = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      String key = keys.get(i);
+      parts.add(given.containsKey(key) ? given.get(key) : empty(key, members.get(i).shape()));
+    }
+    return parts;
+  }
+
+  /** A member whose name was not kept goes by its position, from 1. */
+  static String keyOf(List<Member> members, int index) {
+    String name = members.get(index).name();
+    return name.isEmpty() ? String.valueOf(index + 1) : name;
+  }
+
+  private static @Nullable Value empty(String key, Shape shape) {
+    Subcommand.require(shape.canBeEmpty(), "'%s' is missing, and cannot be empty".formatted(key));
+    if (shape.bare() instanceof Shape.OptionalOf) {
+      return EMPTY_OPTIONAL;
+    }
+    return shape.hasEmptyValue() ? group(0, List.of()) : null;
+  }
+
+  private Value subtype(Shape.OneOf choice, Tokens tokens) {
+    tokens.expect('{');
+    String name = tokens.word(true);
+    List<String> names = choice.members().stream().map(Member::name).toList();
+    Subcommand.require(names.contains(name), "'%s' is none of %s".formatted(name, names));
+    tokens.expect(':');
+    Value value = next(choice.member(name).shape(), tokens, false);
+    tokens.expect('}');
+    return inTurn(List.of(bind(name, PayloadWriter::writeString), value));
   }
 
   private Value scalar(Shape shape, String text) {
@@ -171,6 +325,10 @@ final class TextArguments {
           bind((byte) integer(text, Byte.MIN_VALUE, Byte.MAX_VALUE), PayloadWriter::writeByte);
       case I16 ->
           bind((short) integer(text, Short.MIN_VALUE, Short.MAX_VALUE), PayloadWriter::writeShort);
+      case CHAR -> {
+        Subcommand.require(text.length() == 1, "'" + text + "' is not one character");
+        yield bind((short) text.charAt(0), PayloadWriter::writeShort);
+      }
       case I32 ->
           bind((int) integer(text, Integer.MIN_VALUE, Integer.MAX_VALUE), PayloadWriter::writeInt);
       case I64 -> bind(integer(text, Long.MIN_VALUE, Long.MAX_VALUE), PayloadWriter::writeLong);
@@ -185,6 +343,20 @@ final class TextArguments {
       case UUID -> builtIn(UUID.class, UUID.fromString(text));
       case INSTANT -> builtIn(Instant.class, Instant.parse(text));
       case DECIMAL -> builtIn(BigDecimal.class, new BigDecimal(text));
+      case BIGINT -> builtIn(BigInteger.class, new BigInteger(text));
+      case DATE -> builtIn(LocalDate.class, LocalDate.parse(text));
+      case TIME -> builtIn(LocalTime.class, LocalTime.parse(text));
+      case DATETIME -> builtIn(LocalDateTime.class, LocalDateTime.parse(text));
+      case OFFSET_TIME -> builtIn(OffsetTime.class, OffsetTime.parse(text));
+      case OFFSET_DATETIME -> builtIn(OffsetDateTime.class, OffsetDateTime.parse(text));
+      case ZONED_DATETIME -> builtIn(ZonedDateTime.class, ZonedDateTime.parse(text));
+      case DURATION -> builtIn(Duration.class, Duration.parse(text));
+      case PERIOD -> builtIn(Period.class, Period.parse(text));
+      case YEAR -> builtIn(Year.class, Year.of(Integer.parseInt(text)));
+      case YEAR_MONTH -> builtIn(YearMonth.class, YearMonth.parse(text));
+      case MONTH_DAY -> builtIn(MonthDay.class, MonthDay.parse(text));
+      case ZONE -> builtIn(ZoneId.class, ZoneId.of(text));
+      case URI -> builtIn(URI.class, URI.create(text));
       case OPAQUE -> builtIn(byte[].class, bytes(text));
       case RAW, VOID -> bind(bytes(text), PayloadWriter::writeBytes);
       case LENGTH -> {
@@ -231,12 +403,28 @@ final class TextArguments {
   }
 
   private static Value optional(@Nullable Value value) {
-    Value flag = bind(value != null, PayloadWriter::writeBoolean);
-    return value == null ? flag : inTurn(List.of(flag, value));
+    return value == null
+        ? EMPTY_OPTIONAL
+        : inTurn(List.of(bind(true, PayloadWriter::writeBoolean), value));
   }
 
-  private static Value counted(List<Value> elements) {
-    return inTurn(List.of(bind(elements.size(), PayloadWriter::writeCount), inTurn(elements)));
+  private static Value group(int count, List<@Nullable Value> parts) {
+    return writer -> {
+      SlotWriter slot = (SlotWriter) writer;
+      long outer = slot.beginGroup(count);
+      writeParts(parts, slot);
+      slot.endGroup(outer);
+    };
+  }
+
+  private static void writeParts(List<@Nullable Value> parts, SlotWriter writer) {
+    for (int i = 0; i < parts.size(); i++) {
+      Value part = parts.get(i);
+      writer.beginPart(i, part != null);
+      if (part != null) {
+        part.writeTo(writer);
+      }
+    }
   }
 
   private static Value aligned(int bytes, Value value) {

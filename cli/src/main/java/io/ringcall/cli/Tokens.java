@@ -35,9 +35,24 @@ final class Tokens {
     return quoted.append('"').toString();
   }
 
-  boolean take(char wanted) {
+  /** Runs {@code element} for each of the elements between the brackets. */
+  void forEach(char open, char close, Runnable element) {
+    expect(open);
+    if (!take(close)) {
+      do {
+        element.run();
+      } while (take(','));
+      expect(close);
+    }
+  }
+
+  boolean isAt(char wanted) {
     skipSpace();
-    boolean found = at < text.length() && text.charAt(at) == wanted;
+    return at < text.length() && text.charAt(at) == wanted;
+  }
+
+  boolean take(char wanted) {
+    boolean found = isAt(wanted);
     at += found ? 1 : 0;
     return found;
   }

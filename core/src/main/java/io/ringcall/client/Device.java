@@ -89,8 +89,8 @@ public final class Device implements AutoCloseable {
   }
 
   /**
-   * Implements an interface whose methods return {@code Mono} or {@code Flux} by calling this
-   * device.
+   * Implements an interface by calling this device. A method may return a {@code Mono}, a {@code
+   * Flux}, a {@code CompletableFuture}, or a plain value, for which it blocks.
    *
    * @throws IllegalArgumentException naming a method that cannot travel
    */
@@ -168,11 +168,7 @@ public final class Device implements AutoCloseable {
     String noTable = "cannot list " + this + ": the plain dialect has no function table";
     return dispatcher
         .functions()
-        .map(
-            table ->
-                table.stream()
-                    .map(entry -> new RemoteFunction(entry.name(), entry.signature()))
-                    .toList())
+        .map(table -> table.stream().map(RemoteFunction::new).toList())
         .switchIfEmpty(Mono.error(() -> DeviceCallException.of(Reason.PROTOCOL, false, noTable)));
   }
 
@@ -347,6 +343,11 @@ public final class Device implements AutoCloseable {
     public Builder interceptor(DeviceInterceptor interceptor) {
       interceptors.add(Objects.requireNonNull(interceptor, "interceptor"));
       return this;
+    }
+
+    /** As {@link #interceptor(DeviceInterceptor)}, for a lambda. */
+    public Builder interceptor(DeviceInterceptor.Lambda interceptor) {
+      return interceptor((DeviceInterceptor) interceptor);
     }
 
     /** Gives the function of this name a timeout of its own. */

@@ -6,12 +6,10 @@ import reactor.core.publisher.Flux;
  * Wraps each of a device's calls and streams, to add metadata or to watch the outcome.
  *
  * <pre>{@code
- * public <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
- *   return tokens.current().flatMapMany(token -> {
- *     call.putMetadata("authorization", token);
- *     return next;
- *   });
- * }
+ * builder.interceptor((call, next) -> tokens.current().flatMapMany(token -> {
+ *   call.putMetadata("authorization", token);
+ *   return next;
+ * }));
  * }</pre>
  */
 public interface DeviceInterceptor {
@@ -22,4 +20,22 @@ public interface DeviceInterceptor {
    *     is a stream it has at most one element
    */
   <R> Flux<R> intercept(OutgoingCall call, Flux<R> next);
+
+  /** Makes an interceptor of a lambda, where no builder takes it as one, as for a Spring bean. */
+  static DeviceInterceptor of(Lambda interceptor) {
+    return interceptor;
+  }
+
+  /** An interceptor with no type parameter, which Java lets a lambda be. */
+  @FunctionalInterface
+  interface Lambda extends DeviceInterceptor {
+    /** As {@link #intercept}. Any result of its own must be of the function's type. */
+    Flux<?> around(OutgoingCall call, Flux<Object> next);
+
+    @Override
+    @SuppressWarnings("unchecked") // Results only pass through.
+    default <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
+      return (Flux<R>) around(call, (Flux<Object>) next);
+    }
+  }
 }

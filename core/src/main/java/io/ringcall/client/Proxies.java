@@ -61,7 +61,7 @@ final class Proxies {
         throws Throwable {
       RemoteMethod remote = methods.get(method);
       if (remote != null) {
-        return call(remote, arguments);
+        return remote.returnFrom(call(remote, arguments), arguments);
       }
       if (method.isDefault()) {
         return invokeDefault(proxy, method, arguments);
@@ -73,7 +73,7 @@ final class Proxies {
       };
     }
 
-    private Publisher<?> call(RemoteMethod remote, @Nullable Object[] arguments) {
+    private Publisher<Object> call(RemoteMethod remote, @Nullable Object[] arguments) {
       DeviceFunction.WithItems<@Nullable Object[], Object, @Nullable Object> withItems =
           remote.withItems();
       if (withItems == null) {
@@ -82,7 +82,7 @@ final class Proxies {
             : device.call(remote.function(), arguments);
       }
       // As any null that cannot travel, it fails the call rather than throwing here.
-      Publisher<?> items = (Publisher<?>) arguments[arguments.length - 1];
+      Publisher<?> items = remote.itemsIn(arguments);
       if (items == null) {
         String problem =
             "%s on %s: its streamed argument is null; pass Flux.empty()"

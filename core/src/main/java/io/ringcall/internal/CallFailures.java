@@ -16,7 +16,7 @@ public final class CallFailures {
       case Status.UNKNOWN_FUNCTION -> Reason.UNKNOWN_FUNCTION;
       case Status.BAD_ARGUMENTS, Status.BAD_ITEMS, Status.LATE_BAD_ARGUMENTS ->
           Reason.BAD_ARGUMENTS;
-      case Status.HANDLER_FAILED -> Reason.HANDLER_FAILED;
+      case Status.HANDLER_FAILED, Status.DECLARED_ERROR -> Reason.HANDLER_FAILED;
       case Status.TIMEOUT, Status.EXPIRED -> Reason.TIMEOUT;
       case Status.OVERLOADED, Status.RESULT_DROPPED -> Reason.OVERLOADED;
       case Status.UNAVAILABLE, Status.CANCELLED, Status.ABORTED, Status.LOST -> Reason.UNAVAILABLE;

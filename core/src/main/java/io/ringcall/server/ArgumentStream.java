@@ -15,6 +15,7 @@ import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
@@ -144,6 +145,7 @@ final class ArgumentStream implements MessageReceiver.Recipient {
 
   private Object decode(ByteBuffer buffer, int offset, int length) {
     reader.open(buffer, offset, length);
+    reader.carryNull(end.terms().has(Feature.NAMES));
     try {
       return Payloads.decodeItem(call.handler.function(), reader);
     } catch (Throwable e) {

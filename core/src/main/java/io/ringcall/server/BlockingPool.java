@@ -20,15 +20,14 @@ import reactor.util.context.ContextView;
 /** A server's threads for blocking handlers, made on need. Thread-safe. */
 final class BlockingPool {
   private static final long IDLE_SECONDS = 60;
-  private static final AtomicInteger THREAD_NUMBER = new AtomicInteger();
 
   private final int threads;
   private final int queueLength;
   private final AtomicInteger placesTaken = new AtomicInteger();
   private final ThreadPoolExecutor executor;
 
-  BlockingPool(int threads, int queueLength) {
-    this.threads = threads;
+  BlockingPool(BlockingThreads kind, int queueLength) {
+    this.threads = kind.count();
     this.queueLength = queueLength;
     // The places bound this queue, which a loop can add to without a lock.
     this.executor =
@@ -38,7 +37,7 @@ final class BlockingPool {
             IDLE_SECONDS,
             TimeUnit.SECONDS,
             new LinkedTransferQueue<>(),
-            BlockingPool::newThread);
+            kind.factory());
     executor.allowCoreThreadTimeOut(true);
   }
 
@@ -69,13 +68,6 @@ final class BlockingPool {
   /** Work that has started runs to its end. */
   void close() {
     executor.shutdown();
-  }
-
-  private static Thread newThread(Runnable body) {
-    String name = "ringcall-blocking-" + THREAD_NUMBER.incrementAndGet();
-    Thread thread = new Thread(null, body, name, 0, false);
-    thread.setDaemon(true);
-    return thread;
   }
 
   private final class Work<R> implements Runnable {

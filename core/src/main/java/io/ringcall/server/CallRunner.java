@@ -137,6 +137,10 @@ final class CallRunner {
     A argument;
     try {
       into.open(request.buffer, request.offset, request.length);
+      into.carryNull(responder.has(Feature.NAMES));
+      if (request.hasNullArgument) {
+        into.expectNullArgument();
+      }
       argument = Payloads.decodeArguments(handler.function(), into);
     } catch (Throwable e) {
       throw unreadable(handler, "the arguments", Status.BAD_ARGUMENTS, e);
@@ -194,6 +198,9 @@ final class CallRunner {
         && deadlineNanos != Timed.NO_DEADLINE
         && deadlineNanos - loop.nanoTime() <= 0) {
       responder.answer(Status.TIMEOUT, "the handler was still running at the deadline (timeout)");
+      return;
+    }
+    if (DeclaredErrorReply.answer(handler, error, responder)) {
       return;
     }
     Refusal refusal = refusalFor("the handler of " + handler.name() + " for " + caller, error);

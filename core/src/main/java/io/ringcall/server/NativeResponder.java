@@ -70,6 +70,21 @@ final class NativeResponder extends Responder {
   }
 
   @Override
+  void answerDeclared(byte[] exception) {
+    int answered = id;
+    Runnable reply =
+        () -> end.messagesOut.push(exception, NativeFrame.REPLY, answered, Status.DECLARED_ERROR);
+    boolean waits = end.messagesOut.has(id) || exception.length > end.outbox.slotCapacity();
+    if (waits ? !end.account.hasRoomToSend(exception.length) : !hasRoomFor(exception.length)) {
+      answer(Status.RESULT_DROPPED, end.account.describeLimit());
+    } else if (end.messagesOut.has(id)) {
+      end.messagesOut.afterMessage(id, reply);
+    } else {
+      reply.run();
+    }
+  }
+
+  @Override
   boolean has(Feature feature) {
     return end.terms().has(feature);
   }

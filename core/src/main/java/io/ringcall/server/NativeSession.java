@@ -128,6 +128,7 @@ final class NativeSession extends FlowEnd implements Session {
     }
     long payloadLength = length - metadataLength;
     request.functionId = NativeFrame.code(buffer, frame);
+    request.hasNullArgument = isFlagged(flags, NativeFrame.FLAG_NULL_ARGUMENT, Feature.NAMES);
     boolean inTime =
         NativeFrame.index(id) < terms().slots()
             ? readCall(extra, flags)

@@ -18,6 +18,7 @@ final class Request {
   /** Whether items follow the request. */
   boolean hasItems;
 
+  boolean hasNullArgument;
   long demand;
   Map<String, String> metadata = Map.of();
 
@@ -51,6 +52,7 @@ final class Request {
     copy.oneWay = oneWay;
     copy.stream = stream;
     copy.hasItems = hasItems;
+    copy.hasNullArgument = hasNullArgument;
     copy.demand = demand;
     copy.metadata = metadata;
     copy.setPayload(Body.copy(buffer, offset, length), 0, length);

@@ -30,6 +30,11 @@ abstract class Responder {
   /** Answers with a status and no result. */
   abstract void answer(int status, String text);
 
+  /** Answers with an encoded exception. Only a responder that has {@link Feature#NAMES} can. */
+  void answerDeclared(byte[] exception) {
+    throw new UnsupportedOperationException();
+  }
+
   /** Whether the caller knows this extension of the native dialect. */
   boolean has(Feature feature) {
     return false;

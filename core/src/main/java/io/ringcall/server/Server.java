@@ -122,6 +122,11 @@ public final class Server implements AutoCloseable {
       return this;
     }
 
+    /** As {@link #interceptor(ServerInterceptor)}, for a lambda. */
+    public Builder interceptor(ServerInterceptor.Lambda interceptor) {
+      return interceptor((ServerInterceptor) interceptor);
+    }
+
     /** See {@link Server#bind(String, Service)}. */
     public Mono<Server> bind(Service service) {
       Objects.requireNonNull(service, "service");

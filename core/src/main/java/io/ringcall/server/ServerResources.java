@@ -28,8 +28,7 @@ final class ServerResources {
     this.interceptors = interceptors;
     this.budget = new MemoryBudget(budgetOf(settings));
     this.blockingPool =
-        new BlockingPool(
-            settings.get(Option.BLOCKING_THREADS), settings.get(Option.BLOCKING_QUEUE));
+        new BlockingPool(BlockingThreads.of(settings), settings.get(Option.BLOCKING_QUEUE));
   }
 
   private static long budgetOf(Settings settings) {

@@ -1,5 +1,6 @@
 package io.ringcall.internal.caller;
 
+import io.ringcall.DeviceFunction;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.loop.EventLoop;
@@ -35,6 +36,7 @@ interface Connection extends ReplicaConnection {
       Settings settings,
       MemoryBudget budget,
       DeviceCounters counters,
+      InterfaceCheck interfaces,
       Listener listener) {}
 
   /** The slots that are leased, or could be now. */
@@ -45,6 +47,12 @@ interface Connection extends ReplicaConnection {
 
   /** Runs the exchange's codec, and calls neither the listener nor the exchange's adapter. */
   SendOutcome send(Exchange<?, ?> exchange, long nowNanos);
+
+  /** The function as this service's version of it must be written and read. */
+  default <A extends @Nullable Object, R extends @Nullable Object> DeviceFunction<A, R> resolve(
+      DeviceFunction<A, R> function) {
+    return function;
+  }
 
   /** Tells the service, if the dialect can. The slot stays leased until the answer. */
   void cancel(Exchange<?, ?> exchange);

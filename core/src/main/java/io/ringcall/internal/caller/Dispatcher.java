@@ -76,7 +76,13 @@ public final class Dispatcher {
     this.graceOver = loop.newAlarm(this::stop);
     MemoryBudget budget = new MemoryBudget(MEMORY_BUDGET_BYTES);
     Connection.Shared shared =
-        new Connection.Shared(loop, settings, budget, counters, new ConnectionEvents());
+        new Connection.Shared(
+            loop,
+            settings,
+            budget,
+            counters,
+            new InterfaceCheck(name, settings),
+            new ConnectionEvents());
     this.connections = new Connections(shared, this::onConnectionsChanged);
     this.replicas = new Replicas<>(name, loop, settings, transport, hosts, connections);
   }

@@ -9,6 +9,7 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.flow.ItemSender;
 import io.ringcall.internal.loop.Timed;
+import io.ringcall.internal.payload.DeclaredErrors;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
@@ -148,7 +149,7 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     }
     R item;
     try {
-      item = decode(from.reader(), buffer, body, length);
+      item = decode(from, buffer, body, length);
     } catch (Throwable e) {
       from.cancel(this);
       fail(unreadable(from, e));
@@ -162,11 +163,13 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
   final void onReply(Connection from, int status, ByteBuffer buffer, int body, int length) {
     R result = null;
     DeviceCallException error = null;
-    if (status != Status.OK && status != Status.EMPTY) {
-      error = remoteFailure(from, status, Body.text(buffer, body, length));
+    if (status == Status.DECLARED_ERROR && length > 0) {
+      error = declaredFailure(from, buffer, body, length);
+    } else if (status != Status.OK && status != Status.EMPTY) {
+      error = remoteFailure(from, status, Body.text(buffer, body, length), null);
     } else if (status == Status.OK && !hasEnded() && !function.kind().streamsResults()) {
       try {
-        result = decode(from.reader(), buffer, body, length);
+        result = decode(from, buffer, body, length);
       } catch (Throwable e) {
         error = unreadable(from, e);
       }
@@ -192,7 +195,7 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
   /** Returns the failure, or null if the arguments are now in {@code payload}. */
   final @Nullable DeviceCallException encode(SlotWriter payload, Connection on) {
     try {
-      Payloads.encodeArguments(function, argument, payload);
+      Payloads.encodeArguments(on.resolve(function), argument, payload);
     } catch (Throwable e) {
       String problem = "cannot write the arguments: " + Log.describe(e);
       return failure(on, Reason.BAD_ARGUMENTS, 0, false, problem, e);
@@ -263,10 +266,11 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
   }
 
   /** Throws what {@link #unreadable} explains. */
-  private R decode(SlotReader reader, ByteBuffer buffer, int body, int length) {
+  private R decode(Connection from, ByteBuffer buffer, int body, int length) {
+    SlotReader reader = from.reader();
     reader.open(buffer, body, length);
     try {
-      R result = Payloads.decodeResult(function, argument, reader);
+      R result = Payloads.decodeResult(from.resolve(function), argument, reader);
       if (result == null && Payloads.hasResult(function)) {
         throw new NullPointerException("the codec returned null");
       }
@@ -281,9 +285,25 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     return failure(from, Reason.PROTOCOL, 0, true, problem, cause);
   }
 
-  private DeviceCallException remoteFailure(Connection from, int status, String text) {
+  private DeviceCallException declaredFailure(
+      Connection from, ByteBuffer buffer, int body, int length) {
+    SlotReader reader = from.reader();
+    reader.open(buffer, body, length);
+    try {
+      DeclaredErrors.Received error = Payloads.errorsOf(from.resolve(function)).read(reader);
+      return remoteFailure(from, Status.DECLARED_ERROR, error.text(), error.exception());
+    } catch (Throwable e) {
+      return unreadable(from, e);
+    } finally {
+      reader.close();
+    }
+  }
+
+  private DeviceCallException remoteFailure(
+      Connection from, int status, String text, @Nullable Throwable declared) {
     String problem = (text.isEmpty() ? Status.describe(status) : text) + " (status " + status + ")";
     Reason reason = CallFailures.reasonOf(status);
-    return failure(from, reason, status, Status.mayHaveRun(status), problem, null);
+    return failure(from, reason, status, Status.mayHaveRun(status), problem, declared)
+        .withText(text);
   }
 }

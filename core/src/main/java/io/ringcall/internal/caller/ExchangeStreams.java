@@ -150,7 +150,7 @@ final class ExchangeStreams implements ItemSender.Owner<Object> {
   public void write(Object item, SlotWriter payload) {
     Connection on = Objects.requireNonNull(exchange.connection);
     try {
-      Payloads.encodeItem(exchange.function, item, payload);
+      Payloads.encodeItem(on.resolve(exchange.function), item, payload);
     } catch (Throwable e) {
       String problem = "cannot write an item: " + Log.describe(e);
       throw exchange.failure(on, Reason.BAD_ARGUMENTS, 0, true, problem, e);

@@ -4,6 +4,7 @@ import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.Dialect;
 import io.ringcall.internal.Log;
@@ -36,7 +37,7 @@ final class NativeConnection extends FlowEnd implements Connection {
   private final SlotReader reader = new SlotReader();
   private final MetadataFrames replyMetadata = new MetadataFrames();
 
-  private FunctionTable table = new FunctionTable(List.of());
+  private FunctionTable table;
   private ExchangeTable slots = new ExchangeTable(0, 0);
   private ExchangeTable streams = slots;
   private boolean welcomed;
@@ -47,6 +48,7 @@ final class NativeConnection extends FlowEnd implements Connection {
     this.replica = replica;
     this.shared = shared;
     this.leases = new Leases(shared, this);
+    this.table = new FunctionTable(List.of(), false, shared.interfaces());
   }
 
   @Override
@@ -132,9 +134,16 @@ final class NativeConnection extends FlowEnd implements Connection {
       flags = RequestTime.flags(leftNanos) | (oneWay ? NativeFrame.FLAG_ONE_WAY : 0);
       extra = RequestTime.pack(nowNanos, leftNanos);
     }
+    flags |= payload.hasNullArgument() ? NativeFrame.FLAG_NULL_ARGUMENT : 0;
     int kind = NativeFrame.kind(NativeFrame.REQUEST, flags, metadata.length);
     messagesOut.send(payload, kind, id, exchange.function.id(), extra, pace);
     leases.add(exchange, id);
+  }
+
+  @Override
+  public <A extends @Nullable Object, R extends @Nullable Object> DeviceFunction<A, R> resolve(
+      DeviceFunction<A, R> function) {
+    return table.resolve(function);
   }
 
   @Override
@@ -173,7 +182,8 @@ final class NativeConnection extends FlowEnd implements Connection {
   }
 
   private void expect(int type, int id, int status, long length) {
-    int resultLimit = status == Status.OK ? terms().maxMessage() : NativeFrame.MAX_TEXT_LENGTH;
+    boolean isPayload = status == Status.OK || status == Status.DECLARED_ERROR;
+    int resultLimit = isPayload ? terms().maxMessage() : NativeFrame.MAX_TEXT_LENGTH;
     int limit = type == NativeFrame.WELCOME ? Welcome.MAX_LENGTH : resultLimit;
     if (length > limit) {
       throw new WireException(
@@ -247,7 +257,8 @@ final class NativeConnection extends FlowEnd implements Connection {
 
   private void onWelcome(Welcome welcome) {
     Terms terms = wanted.meet(welcome.terms());
-    table = new FunctionTable(welcome.functions());
+    table = new FunctionTable(welcome.functions(), terms.has(Feature.NAMES), shared.interfaces());
+    reader.carryNull(terms.has(Feature.NAMES));
     slots = new ExchangeTable(0, terms.slots());
     streams = new ExchangeTable(terms.slots(), terms.maxStreams());
     welcomed = true;

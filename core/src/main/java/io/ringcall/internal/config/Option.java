@@ -50,6 +50,10 @@ public final class Option<T> {
       addCommon("blocking-threads", "64", text -> Values.integer(text, 1, 16384));
   public static final Option<Integer> BLOCKING_QUEUE =
       addCommon("blocking-queue", "1024", text -> Values.integer(text, 0, 1 << 24));
+  public static final Option<Boolean> VIRTUAL_THREADS =
+      addCommon("virtual-threads", "false", Values::bool);
+  public static final Option<Boolean> MATCH_INTERFACE =
+      addCommon("match-interface", "false", Values::bool);
   public static final Option<List<Network>> ALLOW = addCommon("allow", null, Option::networks);
   public static final Option<Duration> DNS_REFRESH =
       addCommon("dns-refresh", null, text -> Values.duration(text, Duration.ofMillis(10)));

@@ -41,6 +41,10 @@ public final class FrameWriter {
     slotSize = agreed;
   }
 
+  public void carryNull(boolean peerHasNull) {
+    payload.carryNull(peerHasNull);
+  }
+
   public int slotCapacity() {
     return slotSize - HEADER_LENGTH;
   }

@@ -128,7 +128,7 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
   protected final void begin(Terms agreed, int peerLivenessMillis) {
     terms = agreed;
     maxFrameLength = agreed.slotSize();
-    outbox.setSlotSize(agreed.slotSize());
+    outbox.follow(agreed);
     long peerLivenessNanos = TimeUnit.MILLISECONDS.toNanos(peerLivenessMillis);
     beatNanos = Math.min(livenessNanos, peerLivenessNanos) / BEATS_PER_LIVENESS;
     beatsAllowed = livenessNanos / beatNanos;

@@ -6,7 +6,9 @@ import io.ringcall.internal.link.Link;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Terms;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -131,8 +133,9 @@ public final class Outbox {
     frames.flushLater();
   }
 
-  void setSlotSize(int agreed) {
-    frames.setSlotSize(agreed);
+  void follow(Terms agreed) {
+    frames.setSlotSize(agreed.slotSize());
+    frames.carryNull(agreed.has(Feature.NAMES));
   }
 
   long framesSent() {

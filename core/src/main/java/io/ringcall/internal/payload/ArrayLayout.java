@@ -46,6 +46,12 @@ final class ArrayLayout extends Layout {
           buffer.putShort(at + i * Short.BYTES, values[i]);
         }
       }
+      case CHAR -> {
+        char[] values = (char[]) array;
+        for (int i = 0; i < length; i++) {
+          buffer.putChar(at + i * Character.BYTES, values[i]);
+        }
+      }
       case I32 -> {
         int[] values = (int[]) array;
         for (int i = 0; i < length; i++) {
@@ -87,6 +93,13 @@ final class ArrayLayout extends Layout {
         short[] values = new short[length];
         for (int i = 0; i < length; i++) {
           values[i] = buffer.getShort(at + i * Short.BYTES);
+        }
+        yield values;
+      }
+      case CHAR -> {
+        char[] values = new char[length];
+        for (int i = 0; i < length; i++) {
+          values[i] = buffer.getChar(at + i * Character.BYTES);
         }
         yield values;
       }

@@ -4,6 +4,7 @@ import io.ringcall.Codec;
 import io.ringcall.CodecRegistry;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.internal.types.JavaType;
 import org.jspecify.annotations.Nullable;
 
 /** The built-in codecs, for {@link Codec} to hand out. */
@@ -37,7 +38,7 @@ public final class Codecs {
       return none();
     }
     String place = "Codec.of(" + type.getSimpleName() + ")";
-    return new ValueCodec<>(
-        place, new Layouts(CodecRegistry.empty()).alone(place, JavaType.of(type)));
+    Layouts layouts = new Layouts(CodecRegistry.empty());
+    return ValueCodec.of(layouts.alone(place, JavaType.of(type)), layouts);
   }
 }

@@ -6,6 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** What a reader and a writer share: the loan of a slot's memory to one thread, for a time. */
 abstract class Cursor {
   static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
+
+  /**
+   * How many records may be inside one another, which keeps recursive types off the stack's end.
+   */
+  static final int MAX_DEPTH = 256;
+
   private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   /** Little-endian, and used by absolute index only. Touch it only after {@link #checkOwner}. */
@@ -14,6 +20,12 @@ abstract class Cursor {
   /** The index of the payload's first byte. */
   int base;
 
+  /** Whether the peer has null, as only one that knows the names of types does. */
+  boolean carriesNull;
+
+  /** How many records are around the value in hand. */
+  int depth;
+
   // Needs no fence: whatever another thread sees here, it is not itself.
   private @Nullable Thread owner;
   private int loans;
@@ -21,6 +33,11 @@ abstract class Cursor {
   /** Whether a payload has been opened and not yet closed. */
   public final boolean isOpen() {
     return owner != null;
+  }
+
+  /** Lets null through, in this payload and all later ones. */
+  public final void carryNull(boolean peerHasNull) {
+    carriesNull = peerHasNull;
   }
 
   /** Ends the loan, after which the memory may be reused or unmapped. */
@@ -34,6 +51,14 @@ abstract class Cursor {
     this.base = base;
     owner = Thread.currentThread();
     loans++;
+    depth = 0;
+  }
+
+  final void descend() {
+    if (++depth > MAX_DEPTH) {
+      throw new PayloadException(
+          "the value contains itself, or is nested more than " + MAX_DEPTH + " records deep");
+    }
   }
 
   /** Identifies this loan, so that a stream made during it stays dead during later ones. */

@@ -1,8 +1,6 @@
 package io.ringcall.internal.payload;
 
-import org.jspecify.annotations.Nullable;
-
-/** How the values of one Java type are written and read. Immutable, and made once, on binding. */
+/** How the values of one Java type are written and read. Immutable once it is bound. */
 abstract class Layout {
   final Shape shape;
 
@@ -18,21 +16,20 @@ abstract class Layout {
 
   abstract Object read(SlotReader reader);
 
-  /** Writes a value that the user gave, naming {@code place} if it cannot travel. */
-  final void writeAt(String place, @Nullable Object value, SlotWriter writer) {
-    try {
-      write(PayloadException.refuseNull(value), writer);
-    } catch (PayloadException e) {
-      throw e.within(place);
+  /**
+   * The layout of the same Java type in the service's version of this shape, which is this one if
+   * the bytes are the same. Throws a {@link MismatchException} if there is none.
+   */
+  Layout resolve(Shape theirs, Resolver resolver) {
+    if (!shape.equals(theirs)) {
+      throw mismatch(theirs);
     }
+    return this;
   }
 
-  /** Reads a value, naming {@code place} if it is malformed. */
-  final Object readAt(String place, SlotReader reader) {
-    try {
-      return read(reader);
-    } catch (PayloadException e) {
-      throw e.within(place);
-    }
+  final MismatchException mismatch(Shape theirs) {
+    return new MismatchException(
+        "the caller has %s where the service has %s"
+            .formatted(Excerpt.of(shape.toString()), Excerpt.of(theirs.toString())));
   }
 }

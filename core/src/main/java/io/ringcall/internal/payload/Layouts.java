@@ -1,133 +1,214 @@
 package io.ringcall.internal.payload;
 
 import io.ringcall.CodecRegistry;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.RecordComponent;
+import io.ringcall.internal.payload.SealedLayout.Variant;
+import io.ringcall.internal.types.JavaType;
+import io.ringcall.internal.types.Property;
+import io.ringcall.internal.types.Structure;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Chooses the layout of a Java type. Used by one thread, while an interface or codec is bound. */
+/** Chooses the layout of a Java type. Used by one thread, while a method or codec is bound. */
 final class Layouts {
-  private static final Map<Class<?>, Layout> BUILT_IN = builtIn();
+  /** With records, enums, and all primitives but char, the types that Ringcall 0.1 has. */
+  private static final Set<Class<?>> ORIGINAL =
+      Set.of(
+          String.class,
+          UUID.class,
+          Instant.class,
+          BigDecimal.class,
+          List.class,
+          Map.class,
+          Optional.class);
+
+  /** A sealed class that is not abstract has two layouts: the choice, and its own components. */
+  private record Key(JavaType type, boolean choice) {}
 
   private final CodecRegistry codecs;
-  private final Set<JavaType> enclosingRecords = new HashSet<>();
+  private final LayoutMemo<Key> made = new LayoutMemo<>();
+  private int depth;
+  private @Nullable Class<?> newType;
 
   Layouts(CodecRegistry codecs) {
     this.codecs = codecs;
   }
 
-  /** The layout of a value that is all of its payload. */
-  Layout alone(String place, JavaType type) {
-    return codecs.find(type.raw()).map(LeafLayout::raw).orElseGet(() -> among(place, type));
+  /** A value that is all of its payload. */
+  Part alone(String place, JavaType type) {
+    Part part = among(place, type);
+    return part.layout() instanceof CodecLayout codec
+        ? new Part(place, codec.alone(), part.nullable())
+        : part;
   }
 
-  /** The layout of a value that shares its payload. */
-  Layout among(String place, JavaType type) {
-    return at(place, type, 0);
+  /** A value that shares its payload. */
+  Part among(String place, JavaType type) {
+    return new Part(place, at(place, () -> of(type, true)), type.nullable());
   }
 
-  private Layout at(String place, JavaType type, int depth) {
+  /** The components of an exception, whatever codecs or subtypes it has. */
+  Layout ofException(JavaType type) {
+    int mark = made.mark();
     try {
-      return of(type, depth);
+      return record(type);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(place + ": " + e.getMessage(), e.getCause());
+      made.rollBack(mark);
+      throw e;
     }
   }
 
-  private Layout of(JavaType type, int depth) {
-    if (depth > Shape.MAX_DEPTH) {
-      throw cannotTravel(type, "it is nested more than " + Shape.MAX_DEPTH + " deep");
-    }
-    return codecs
-        .find(type.raw())
-        .map(LeafLayout::opaque)
-        .orElseGet(() -> structural(type, depth + 1));
+  /** The first type so far whose layout Ringcall 0.1 lacks, or null. */
+  @Nullable Class<?> newType() {
+    return newType;
   }
 
-  private Layout structural(JavaType type, int partDepth) {
+  private Layout at(String place, Supplier<Layout> layout) {
+    depth++;
+    try {
+      return layout.get();
+    } catch (IllegalArgumentException e) {
+      throw new CannotTravelException(place + ": " + e.getMessage(), e.getCause());
+    } finally {
+      depth--;
+    }
+  }
+
+  private Layout of(JavaType declared, boolean withSubtypes) {
+    JavaType type = declared.withNullable(false);
+    Optional<Layout> chosen =
+        codecs.codecFor(type.toType()).map(codec -> new CodecLayout(codec, false));
+    if (chosen.isPresent()) {
+      return chosen.get();
+    }
+    int mark = made.mark();
+    try {
+      Layout layout = builtIn(type, withSubtypes);
+      if (newType == null && !isOriginal(type.raw(), layout)) {
+        newType = type.raw();
+      }
+      return layout;
+    } catch (IllegalArgumentException e) {
+      made.rollBack(mark);
+      return fallback(type)
+          .orElseThrow(() -> e instanceof CannotTravelException ? e : cannotTravel(type, e));
+    }
+  }
+
+  private Layout builtIn(JavaType type, boolean withSubtypes) {
     Class<?> raw = type.raw();
-    Layout builtIn = BUILT_IN.get(raw);
-    if (builtIn != null) {
-      return builtIn;
-    }
-    if (raw.isEnum()) {
-      return LeafLayout.ofEnum(raw);
-    }
-    if (raw.isRecord()) {
-      return record(type, partDepth);
-    }
-    if (raw == List.class) {
-      return new ListLayout(at("list element", type.argument(0), partDepth));
-    }
-    if (raw == Map.class) {
-      return new MapLayout(
-          at("map key", type.argument(0), partDepth), at("map value", type.argument(1), partDepth));
-    }
-    if (raw == Optional.class) {
-      return new OptionalLayout(at("optional value", type.argument(0), partDepth));
+    if (depth > Shape.MAX_DEPTH) {
+      throw new IllegalArgumentException("it is nested more than " + Shape.MAX_DEPTH + " deep");
     }
     if (raw == Object.class) {
-      throw cannotTravel(type, "name a concrete type, and leave no raw type, wildcard or variable");
+      throw new IllegalArgumentException(
+          "name a concrete type, and leave no raw type, wildcard or variable");
     }
-    throw cannotTravel(
-        type,
-        "use a primitive (not char), an array of those, String, an enum, a record, List, Map, Optional, UUID, Instant or BigDecimal, or add a codec to a CodecRegistry");
+    Layout leaf = Leaves.of(raw);
+    if (leaf != null) {
+      return leaf;
+    }
+    if (raw.isEnum()) {
+      return new EnumLayout(raw);
+    }
+    if (raw.isArray()) {
+      return ListLayout.ofArray(among("array element", type.argument(0)), raw.getComponentType());
+    }
+    if (raw == Optional.class) {
+      return new OptionalLayout(among("optional value", type.argument(0)).layout());
+    }
+    return container(type)
+        .or(() -> ProtobufCodec.of(raw).map(codec -> new CodecLayout(codec, false)))
+        .or(() -> withSubtypes && Subtypes.has(raw) ? Optional.of(sealed(type)) : Optional.empty())
+        .or(() -> Structure.isOpaque(type) ? fallback(type) : Optional.empty())
+        .orElseGet(() -> record(type));
   }
 
-  private Layout record(JavaType type, int partDepth) {
-    if (!enclosingRecords.add(type)) {
-      throw cannotTravel(type, "it contains itself; flatten it, or add a codec to a CodecRegistry");
-    }
-    List<Layout> components = new ArrayList<>();
-    for (RecordComponent component : type.raw().getRecordComponents()) {
-      components.add(
-          at(RecordLayout.placeOf(component), type.resolve(component.getGenericType()), partDepth));
-    }
-    enclosingRecords.remove(type);
-    return new RecordLayout(type.raw(), components);
+  private Optional<Layout> container(JavaType type) {
+    JavaType first = type.argument(0);
+    return Containers.collection(type)
+        .map(kind -> ListLayout.ofCollection(among("list element", first), kind))
+        .or(
+            () ->
+                Containers.map(type)
+                    .map(
+                        kind ->
+                            MapLayout.of(
+                                among("map key", first),
+                                among("map value", type.argument(1)),
+                                kind)));
   }
 
-  private static IllegalArgumentException cannotTravel(JavaType type, String why) {
-    return new IllegalArgumentException(type.raw().getTypeName() + " cannot travel: " + why);
+  private Layout record(JavaType type) {
+    Key key = new Key(type, false);
+    Layout known = made.find(key);
+    if (known != null) {
+      return known;
+    }
+    Structure structure = Structure.of(type);
+    RecordLayout layout = new RecordLayout(structure);
+    made.put(key, layout);
+    List<Part> parts = new ArrayList<>();
+    for (Property property : structure.properties()) {
+      parts.add(among("component " + structure.name() + "." + property.name(), property.type()));
+    }
+    layout.define(parts);
+    return layout;
   }
 
-  private static Map<Class<?>, Layout> builtIn() {
-    Map<Class<?>, Layout> layouts = new HashMap<>();
-    Map.<Class<?>, Shape.Primitive>of(
-            boolean.class,
-            Shape.Primitive.BOOL,
-            byte.class,
-            Shape.Primitive.I8,
-            short.class,
-            Shape.Primitive.I16,
-            int.class,
-            Shape.Primitive.I32,
-            long.class,
-            Shape.Primitive.I64,
-            float.class,
-            Shape.Primitive.F32,
-            double.class,
-            Shape.Primitive.F64)
+  private Layout sealed(JavaType type) {
+    Key key = new Key(type, true);
+    Layout known = made.find(key);
+    if (known != null) {
+      return known;
+    }
+    SealedLayout layout = new SealedLayout(type.raw().getSimpleName());
+    made.put(key, layout);
+    List<Variant> variants = new ArrayList<>();
+    Subtypes.of(type)
         .forEach(
-            (type, primitive) -> {
-              layouts.put(type, new PrimitiveLayout(primitive));
-              layouts.put(
-                  MethodType.methodType(type).wrap().returnType(), new PrimitiveLayout(primitive));
-              layouts.put(type.arrayType(), new ArrayLayout(primitive));
-            });
-    layouts.put(String.class, LeafLayout.STRING);
-    layouts.put(UUID.class, LeafLayout.UUID);
-    layouts.put(Instant.class, LeafLayout.INSTANT);
-    layouts.put(BigDecimal.class, LeafLayout.DECIMAL);
-    return Map.copyOf(layouts);
+            (name, subtype) ->
+                variants.add(
+                    new Variant(
+                        name,
+                        subtype.raw(),
+                        at("subtype " + name, () -> of(subtype, false)),
+                        true)));
+    layout.define(variants);
+    return layout;
+  }
+
+  private Optional<Layout> fallback(JavaType type) {
+    return codecs.fallbackFor(type.toType()).map(codec -> new CodecLayout(codec, false));
+  }
+
+  private static boolean isOriginal(Class<?> raw, Layout layout) {
+    Shape element = layout instanceof ArrayLayout array ? array.element : layout.shape;
+    return element instanceof Shape.Primitive
+        ? element != Shape.Primitive.CHAR
+        : raw.isRecord() || raw.isEnum() || ORIGINAL.contains(raw) || layout instanceof CodecLayout;
+  }
+
+  private static CannotTravelException cannotTravel(JavaType type, IllegalArgumentException why) {
+    return new CannotTravelException(
+        "%s cannot travel: %s. Use another type, or give it a codec or a fallback in a CodecRegistry"
+            .formatted(type.raw().getTypeName(), why.getMessage()),
+        why.getCause());
+  }
+
+  /** A refusal that already names the type at fault. */
+  private static final class CannotTravelException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1L;
+
+    CannotTravelException(String message, @Nullable Throwable cause) {
+      super(message, cause);
+    }
   }
 }

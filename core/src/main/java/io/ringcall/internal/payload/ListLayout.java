@@ -1,48 +1,80 @@
 package io.ringcall.internal.payload;
 
+import io.ringcall.internal.payload.Containers.Keys;
+import io.ringcall.internal.payload.Containers.Kind;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.SortedSet;
+import org.jspecify.annotations.Nullable;
 
-/** A count, then the elements. */
+/** A count, then the elements of a collection or of an array of objects. */
 final class ListLayout extends Layout {
-  private static final String ELEMENT = "list element";
+  private final Part element;
+  private final Kind<Collection<@Nullable Object>> kind;
 
-  private final Layout element;
+  /** The class of the elements if the value is an array, and else null. */
+  private final @Nullable Class<?> arrayOf;
 
-  ListLayout(Layout element) {
-    super(new Shape.ListOf(element.shape), Long.BYTES);
+  private ListLayout(
+      Part element, Kind<Collection<@Nullable Object>> kind, @Nullable Class<?> arrayOf) {
+    super(new Shape.ListOf(element.shape()), Long.BYTES);
     this.element = element;
+    this.kind = kind;
+    this.arrayOf = arrayOf;
+  }
+
+  static Layout ofCollection(Part element, Kind<Collection<@Nullable Object>> kind) {
+    return new ListLayout(kind.holdsNull() ? element : element.withoutNull(), kind, null);
+  }
+
+  static Layout ofArray(Part element, Class<?> elementClass) {
+    return new ListLayout(
+        element, new Kind<>(ArrayList.class, ArrayList::new, Keys.NONE, true), elementClass);
   }
 
   @Override
   void write(Object value, SlotWriter writer) {
-    List<?> list = (List<?>) value;
-    int count = list.size();
-    writer.writeCount(count);
-    int written = 0;
-    for (Object item : list) {
-      element.writeAt(ELEMENT, item, writer);
-      written++;
+    Collection<?> elements =
+        arrayOf == null ? (Collection<?>) value : Arrays.asList((Object[]) value);
+    if (kind.keys() == Keys.SORTED) {
+      Containers.refuseOwnOrder(((SortedSet<?>) elements).comparator());
     }
-    checkUnchanged(count, written);
+    int count = elements.size();
+    long outer = writer.beginGroup(count);
+    int written = 0;
+    for (Object item : elements) {
+      element.write(written++, item, writer);
+    }
+    writer.endGroup(outer);
+    Containers.checkUnchanged(count, written);
   }
 
   @Override
   Object read(SlotReader reader) {
-    int count = reader.readCount(element.minBytes);
-    List<Object> list = new ArrayList<>(count);
+    long outer = reader.outer();
+    int count = reader.beginGroup(element.layout().minBytes);
+    Collection<@Nullable Object> elements = kind.maker().apply(count);
+    HashGuard guard = HashGuard.of(kind.keys(), element, count);
     for (int i = 0; i < count; i++) {
-      list.add(element.readAt(ELEMENT, reader));
+      Object item = element.read(i, reader);
+      if (elements.add(item) && guard != null) {
+        guard.admit(item);
+      }
     }
-    return list;
+    reader.endGroup(outer);
+    return arrayOf == null
+        ? elements
+        : elements.toArray((Object[]) Array.newInstance(arrayOf, count));
   }
 
-  /** A concurrent collection can change without complaint, and the peer would misread the rest. */
-  static void checkUnchanged(int count, int written) {
-    if (written != count) {
-      throw new PayloadException(
-          "the collection went from %d to %d elements while it was written"
-              .formatted(count, written));
+  @Override
+  Layout resolve(Shape theirs, Resolver resolver) {
+    if (!(theirs instanceof Shape.ListOf list)) {
+      throw mismatch(theirs);
     }
+    Part resolved = resolver.resolve(element, list.element());
+    return resolved.equals(element) ? this : new ListLayout(resolved, kind, arrayOf);
   }
 }

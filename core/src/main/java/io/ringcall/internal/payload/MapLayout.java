@@ -1,65 +1,80 @@
 package io.ringcall.internal.payload;
 
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import io.ringcall.internal.payload.Containers.Keys;
+import io.ringcall.internal.payload.Containers.Kind;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A count, then each key and its value, in the map's own order. */
 final class MapLayout extends Layout {
-  private static final String KEY = "map key";
-  private static final String VALUE = "map value";
+  private final Part key;
+  private final Part value;
+  private final Kind<Map<@Nullable Object, @Nullable Object>> kind;
 
-  /** Keys that collide and cannot be ordered take quadratic time, which the loop cannot spare. */
-  private static final int MAX_KEYS_PER_HASH = 256;
-
-  private final Layout key;
-  private final Layout value;
-
-  MapLayout(Layout key, Layout value) {
-    super(new Shape.MapOf(key.shape, value.shape), Long.BYTES);
+  private MapLayout(Part key, Part value, Kind<Map<@Nullable Object, @Nullable Object>> kind) {
+    super(new Shape.MapOf(key.shape(), value.shape()), Long.BYTES);
     this.key = key;
     this.value = value;
+    this.kind = kind;
+  }
+
+  static Layout of(Part key, Part value, Kind<Map<@Nullable Object, @Nullable Object>> kind) {
+    return new MapLayout(
+        kind.holdsNull() ? key : key.withoutNull(),
+        kind.type() == ConcurrentHashMap.class ? value.withoutNull() : value,
+        kind);
   }
 
   @Override
   void write(Object object, SlotWriter writer) {
     Map<?, ?> map = (Map<?, ?>) object;
+    if (kind.keys() == Keys.SORTED) {
+      Containers.refuseOwnOrder(((SortedMap<?, ?>) map).comparator());
+    }
     int count = map.size();
-    writer.writeCount(count);
+    long outer = writer.beginGroup(count);
     int written = 0;
     for (Map.Entry<?, ?> entry : map.entrySet()) {
-      key.writeAt(KEY, entry.getKey(), writer);
-      value.writeAt(VALUE, entry.getValue(), writer);
+      key.write(2 * written, entry.getKey(), writer);
+      value.write(2 * written + 1, entry.getValue(), writer);
       written++;
     }
-    ListLayout.checkUnchanged(count, written);
+    writer.endGroup(outer);
+    Containers.checkUnchanged(count, written);
   }
 
   @Override
   Object read(SlotReader reader) {
-    int count = reader.readCount(key.minBytes + value.minBytes);
-    Map<Object, Object> map = new LinkedHashMap<>();
-    Map<Integer, Integer> keysPerHash =
-        count > MAX_KEYS_PER_HASH && !hasOrderedKeys() ? new HashMap<>() : null;
+    long outer = reader.outer();
+    int count = reader.beginGroup(key.layout().minBytes + value.layout().minBytes);
+    Map<@Nullable Object, @Nullable Object> map = kind.maker().apply(count);
+    HashGuard guard = HashGuard.of(kind.keys(), key, count);
     for (int i = 0; i < count; i++) {
-      Object next = key.readAt(KEY, reader);
-      if (keysPerHash != null
-          && keysPerHash.merge(next.hashCode(), 1, Integer::sum) > MAX_KEYS_PER_HASH) {
-        throw new PayloadException(
-            "more than " + MAX_KEYS_PER_HASH + " keys of the map have one hash code");
+      Object next = key.read(2 * i, reader);
+      if (guard != null) {
+        guard.admit(next);
       }
-      if (map.put(next, value.readAt(VALUE, reader)) != null) {
+      map.put(next, value.read(2 * i + 1, reader));
+      if (map.size() <= i) {
         throw new PayloadException(
             "entry %d of %d repeats a key of the map".formatted(i + 1, count));
       }
     }
+    reader.endGroup(outer);
     return map;
   }
 
-  private boolean hasOrderedKeys() {
-    return key.shape instanceof Shape.Primitive
-        || key.shape == Shape.Leaf.STRING
-        || key.shape == Shape.Leaf.UUID
-        || key.shape == Shape.Leaf.INSTANT;
+  @Override
+  Layout resolve(Shape theirs, Resolver resolver) {
+    if (!(theirs instanceof Shape.MapOf map)) {
+      throw mismatch(theirs);
+    }
+    Part newKey = resolver.resolve(key, map.key());
+    Part newValue = resolver.resolve(value, map.value());
+    return newKey.equals(key) && newValue.equals(value)
+        ? this
+        : new MapLayout(newKey, newValue, kind);
   }
 }

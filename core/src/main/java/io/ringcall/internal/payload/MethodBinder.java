@@ -7,15 +7,17 @@ import io.ringcall.DeviceFunction;
 import io.ringcall.FireAndForget;
 import io.ringcall.FunctionName;
 import io.ringcall.ResultLength;
+import io.ringcall.internal.payload.Shape.Member;
+import io.ringcall.internal.types.JavaType;
+import io.ringcall.internal.types.Language;
+import io.ringcall.internal.types.MethodForm;
+import io.ringcall.internal.types.StreamForm;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
 
 /** Works out the function of one interface method, and refuses what cannot be one. */
 final class MethodBinder {
@@ -23,7 +25,9 @@ final class MethodBinder {
   private final JavaType owner;
   private final String place;
   private final Layouts layouts;
-  private final JavaType returned;
+  private final Language language;
+  private final MethodForm form;
+  private final Parameter[] parameters;
 
   /** {@code owner} is the interface that declares the method, with its type arguments. */
   MethodBinder(Method method, JavaType owner, String place, CodecRegistry codecs) {
@@ -31,35 +35,42 @@ final class MethodBinder {
     this.owner = owner;
     this.place = place;
     this.layouts = new Layouts(codecs);
-    this.returned = owner.resolve(method.getGenericReturnType());
+    this.language = Language.of(owner.raw());
+    try {
+      this.form = language.formOf(method, owner);
+    } catch (IllegalArgumentException e) {
+      throw refusal(String.valueOf(e.getMessage()));
+    }
+    this.parameters =
+        Arrays.copyOf(method.getParameters(), method.getParameterCount() - form.hiddenParameters());
   }
 
-  RemoteMethod bind(String prefix, List<Method> declarations) {
-    if (returned.raw() != Mono.class && !streaming()) {
-      throw refusal(
-          "a remote method must return Mono or Flux, not " + returned.raw().getTypeName());
+  RemoteMethod bind(String prefix, List<Method> declarations, Origin origin) {
+    if (form.hasMany() && method.isAnnotationPresent(Blocking.class)) {
+      throw refusal("@Blocking is not for a method that has many results");
     }
-    if (streaming() && method.isAnnotationPresent(Blocking.class)) {
-      throw refusal("@Blocking is only for methods that return Mono");
-    }
-    Parameter[] parameters = method.getParameters();
-    int fixed = streamsLast(parameters) ? parameters.length - 1 : parameters.length;
+    int last = parameters.length - 1;
+    StreamForm streamed = last < 0 ? null : language.streamFormOf(typeOf(last).raw());
     int lengthIndex = lengthIndex();
-    ArgumentsCodec arguments = arguments(Arrays.copyOf(parameters, fixed), lengthIndex);
-    Codec<Object> items = fixed < parameters.length ? items(parameters[fixed], fixed) : null;
+    List<Part> parts = parts(streamed == null ? parameters.length : last, lengthIndex);
+    Class<?> newType = layouts.newType();
+    Codec<Object> items = streamed == null ? null : items(last);
     @SuppressWarnings("unchecked") // Proxies and services handle every result as an Object.
     Codec<@Nullable Object> result = (Codec<@Nullable Object>) result(lengthIndex);
+    ArgumentsCodec arguments =
+        new ArgumentsCodec(
+            members(parts), Arrangement.asDeclared(parts), newType, origin, errors());
     FunctionName name = method.getAnnotation(FunctionName.class);
     try {
       DeviceFunction<@Nullable Object[], @Nullable Object> function =
           DeviceFunction.of(
               prefix + (name == null ? method.getName() : name.value()), arguments, result);
-      if (streaming()) {
+      if (form.hasMany()) {
         function = function.asStream();
       } else if (method.isAnnotationPresent(FireAndForget.class)) {
         function = function.asFireAndForget();
       }
-      RemoteMethod remote = new RemoteMethod(declarations, place, function, items);
+      RemoteMethod remote = new RemoteMethod(declarations, place, function, items, form, streamed);
       Signature.of(remote.function());
       return remote;
     } catch (IllegalArgumentException e) {
@@ -67,36 +78,27 @@ final class MethodBinder {
     }
   }
 
-  private boolean streaming() {
-    return returned.raw() == Flux.class;
+  private JavaType typeOf(int index) {
+    Parameter parameter = parameters[index];
+    return language.parameterType(
+        method, index, owner.resolve(parameter.getAnnotatedType(), parameter));
   }
 
-  private boolean streamsLast(Parameter[] parameters) {
-    return parameters.length > 0 && isPublisher(parameters[parameters.length - 1]);
-  }
-
-  private boolean isPublisher(Parameter parameter) {
-    Class<?> type = owner.resolve(parameter.getParameterizedType()).raw();
-    return type == Flux.class || type == Publisher.class;
-  }
-
-  private Codec<Object> items(Parameter streamed, int index) {
+  private Codec<Object> items(int index) {
     if (method.isAnnotationPresent(FireAndForget.class)) {
       throw refusal("@FireAndForget is not for a method that streams an argument");
     }
-    String at = placeOf(streamed, index);
-    JavaType item = owner.resolve(streamed.getParameterizedType()).argument(0);
-    return new ValueCodec<>(at, layouts.alone(at, item));
+    return ValueCodec.of(layouts.alone(placeOf(index), typeOf(index).argument(0)), layouts);
   }
 
-  private String placeOf(Parameter parameter, int index) {
-    return place + ": parameter " + (parameter.isNamePresent() ? parameter.getName() : index + 1);
+  private String placeOf(int index) {
+    String name = language.parameterName(method, index);
+    return place + ": parameter " + (name.isEmpty() ? index + 1 : name);
   }
 
   /** The index of the {@link ResultLength} parameter, or -1. */
   private int lengthIndex() {
     int found = -1;
-    Parameter[] parameters = method.getParameters();
     for (int i = 0; i < parameters.length; i++) {
       if (parameters[i].isAnnotationPresent(ResultLength.class)) {
         if (found >= 0 || parameters[i].getType() != int.class) {
@@ -108,44 +110,55 @@ final class MethodBinder {
     return found;
   }
 
-  private ArgumentsCodec arguments(Parameter[] parameters, int lengthIndex) {
-    List<String> places = new ArrayList<>();
-    List<Layout> chosen = new ArrayList<>();
-    for (int i = 0; i < parameters.length; i++) {
-      Parameter parameter = parameters[i];
-      String at = placeOf(parameter, i);
-      if (isPublisher(parameter)) {
+  private List<Part> parts(int count, int lengthIndex) {
+    List<Part> parts = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      String at = placeOf(i);
+      JavaType type = typeOf(i);
+      if (language.streamFormOf(type.raw()) != null) {
         throw new IllegalArgumentException(at + ": only the last parameter can be a stream");
       }
-      JavaType type = owner.resolve(parameter.getParameterizedType());
-      places.add(at);
       if (i == lengthIndex) {
-        chosen.add(LeafLayout.LENGTH);
+        parts.add(new Part(at, Leaves.LENGTH, false));
       } else {
-        chosen.add(parameters.length == 1 ? layouts.alone(at, type) : layouts.among(at, type));
+        parts.add(count == 1 ? layouts.alone(at, type) : layouts.among(at, type));
       }
     }
-    return new ArgumentsCodec(places, chosen);
+    return parts;
+  }
+
+  private List<Member> members(List<Part> parts) {
+    List<Member> members = new ArrayList<>();
+    for (int i = 0; i < parts.size(); i++) {
+      members.add(new Member(Names.of(language.parameterName(method, i)), parts.get(i).shape()));
+    }
+    return members;
   }
 
   private Codec<?> result(int lengthIndex) {
-    JavaType type = returned.argument(0);
+    JavaType type = form.result();
     boolean isVoid = type.raw() == Void.class;
-    boolean fireAndForget = method.isAnnotationPresent(FireAndForget.class);
-    if (fireAndForget && (!isVoid || streaming())) {
-      throw refusal("@FireAndForget is only for methods that return Mono<Void>");
+    if (method.isAnnotationPresent(FireAndForget.class) && (!isVoid || form.hasMany())) {
+      throw refusal("@FireAndForget is only for methods that have no result");
     }
     String at = place + ": result";
     if (lengthIndex >= 0) {
-      if (!isVoid && !streaming() && layouts.alone(at, type) instanceof ArrayLayout array) {
+      if (!isVoid
+          && !form.hasMany()
+          && layouts.alone(at, type).layout() instanceof ArrayLayout array) {
         return new SizedResultCodec(at, array, lengthIndex);
       }
-      throw refusal("@ResultLength is only for methods that return a Mono of a primitive array");
+      throw refusal("@ResultLength is only for methods whose one result is a primitive array");
     }
-    if (isVoid) {
-      return NoneCodec.INSTANCE;
-    }
-    return new ValueCodec<>(at, layouts.alone(at, type));
+    return isVoid ? NoneCodec.INSTANCE : ValueCodec.of(layouts.alone(at, type), layouts);
+  }
+
+  private DeclaredErrors errors() {
+    List<JavaType> thrown =
+        Arrays.stream(method.getAnnotatedExceptionTypes())
+            .map(type -> owner.resolve(type, method).withNullable(false))
+            .toList();
+    return DeclaredErrors.of(place, thrown, layouts);
   }
 
   private IllegalArgumentException refusal(String why) {

@@ -24,4 +24,13 @@ final class OptionalLayout extends Layout {
   Object read(SlotReader reader) {
     return reader.readBoolean() ? Optional.of(present.read(reader)) : Optional.empty();
   }
+
+  @Override
+  Layout resolve(Shape theirs, Resolver resolver) {
+    if (!(theirs instanceof Shape.OptionalOf optional)) {
+      throw mismatch(theirs);
+    }
+    Layout resolved = resolver.resolve(present, optional.value());
+    return resolved == present ? this : new OptionalLayout(resolved);
+  }
 }

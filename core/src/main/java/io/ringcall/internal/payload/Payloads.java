@@ -52,6 +52,12 @@ public final class Payloads {
     return function.result() instanceof SizedResultCodec sized ? sized.bytes(argument) : 0;
   }
 
+  public static DeclaredErrors errorsOf(DeviceFunction<?, ?> function) {
+    return function.arguments() instanceof ArgumentsCodec method
+        ? method.errors()
+        : DeclaredErrors.NONE;
+  }
+
   public static boolean hasResult(DeviceFunction<?, ?> function) {
     return !(function.result() instanceof NoneCodec);
   }

@@ -1,7 +1,14 @@
 package io.ringcall.internal.payload;
 
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+
 /** A primitive or its box, aligned to its own size. */
 final class PrimitiveLayout extends Layout {
+  private static final MethodHandle SAME = MethodHandles.identity(long.class);
+
   private final Shape.Primitive primitive;
 
   PrimitiveLayout(Shape.Primitive primitive) {
@@ -11,29 +18,65 @@ final class PrimitiveLayout extends Layout {
 
   @Override
   void write(Object value, SlotWriter writer) {
-    writer.align(minBytes);
-    switch (primitive) {
-      case BOOL -> writer.writeBoolean((Boolean) value);
-      case I8 -> writer.writeByte((Byte) value);
-      case I16 -> writer.writeShort((Short) value);
-      case I32 -> writer.writeInt((Integer) value);
-      case I64 -> writer.writeLong((Long) value);
-      case F32 -> writer.writeFloat((Float) value);
-      case F64 -> writer.writeDouble((Double) value);
-    }
+    long bits =
+        switch (primitive) {
+          case BOOL -> (Boolean) value ? 1 : 0;
+          case I8 -> (Byte) value;
+          case I16 -> (Short) value;
+          case CHAR -> (Character) value;
+          case I32 -> (Integer) value;
+          case I64 -> (Long) value;
+          case F32 -> Float.floatToRawIntBits((Float) value);
+          case F64 -> Double.doubleToRawLongBits((Double) value);
+        };
+    writer.writeAligned(minBytes, bits);
   }
 
   @Override
   Object read(SlotReader reader) {
-    reader.align(minBytes);
+    long bits = reader.readAligned(minBytes);
     return switch (primitive) {
-      case BOOL -> reader.readBoolean();
-      case I8 -> reader.readByte();
-      case I16 -> reader.readShort();
-      case I32 -> reader.readInt();
-      case I64 -> reader.readLong();
-      case F32 -> reader.readFloat();
-      case F64 -> reader.readDouble();
+      case BOOL -> isTrue(bits);
+      case I8 -> (byte) bits;
+      case I16 -> (short) bits;
+      case CHAR -> (char) bits;
+      case I32 -> (int) bits;
+      case I64 -> bits;
+      case F32 -> Float.intBitsToFloat((int) bits);
+      case F64 -> Double.longBitsToDouble(bits);
     };
+  }
+
+  /** Has the type {@code (primitive) long}. */
+  static MethodHandle toBits(Class<?> primitive) throws ReflectiveOperationException {
+    MethodHandle raw = SAME;
+    if (primitive == float.class) {
+      raw = find(Float.class, "floatToRawIntBits", int.class, primitive);
+    } else if (primitive == double.class) {
+      raw = find(Double.class, "doubleToRawLongBits", long.class, primitive);
+    }
+    return MethodHandles.explicitCastArguments(raw, methodType(long.class, primitive));
+  }
+
+  /** Has the type {@code (long) primitive}. */
+  static MethodHandle fromBits(Class<?> primitive) throws ReflectiveOperationException {
+    MethodHandle raw = SAME;
+    if (primitive == float.class) {
+      raw = find(Float.class, "intBitsToFloat", primitive, int.class);
+    } else if (primitive == double.class) {
+      raw = find(Double.class, "longBitsToDouble", primitive, long.class);
+    } else if (primitive == boolean.class) {
+      raw = find(PrimitiveLayout.class, "isTrue", primitive, long.class);
+    }
+    return MethodHandles.explicitCastArguments(raw, methodType(primitive, long.class));
+  }
+
+  private static boolean isTrue(long bits) {
+    return bits != 0;
+  }
+
+  private static MethodHandle find(Class<?> owner, String name, Class<?> to, Class<?> from)
+      throws ReflectiveOperationException {
+    return MethodHandles.lookup().findStatic(owner, name, methodType(to, from));
   }
 }

@@ -1,88 +1,76 @@
 package io.ringcall.internal.payload;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.reflect.RecordComponent;
-import java.util.Arrays;
+import io.ringcall.internal.payload.Shape.Member;
+import io.ringcall.internal.types.Property;
+import io.ringcall.internal.types.Structure;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
-/** A count of bytes, then the components. The count lets a record gain trailing optionals. */
+/** A record, a class or an exception: a count of bytes, then the components. */
 final class RecordLayout extends Layout {
-  private final String name;
-  private final Layout[] components;
-  private final String[] places;
-  private final MethodHandle[] accessors;
-  private final MethodHandle constructor;
+  private final Structure structure;
 
-  /** How many components there are before the trailing optionals. */
-  private final int required;
+  // Set once, after the layouts of the components, which may lead back to this one.
+  private List<Part> parts = List.of();
 
-  RecordLayout(Class<?> type, List<Layout> layouts) {
-    super(new Shape.RecordOf(layouts.stream().map(layout -> layout.shape).toList()), Long.BYTES);
-    RecordComponent[] declared = type.getRecordComponents();
-    name = type.getSimpleName();
-    components = layouts.toArray(Layout[]::new);
-    places = Arrays.stream(declared).map(RecordLayout::placeOf).toArray(String[]::new);
-    accessors = Arrays.stream(declared).map(Handles::accessor).toArray(MethodHandle[]::new);
-    constructor = Handles.canonicalConstructor(type);
-    int count = components.length;
-    while (count > 0 && components[count - 1] instanceof OptionalLayout) {
-      count--;
-    }
-    required = count;
+  @SuppressWarnings("NullAway.Init")
+  private RecordBody body;
+
+  RecordLayout(Structure structure) {
+    this(structure, new Shape.RecordOf(structure.name()));
   }
 
-  static String placeOf(RecordComponent component) {
-    return "component "
-        + component.getDeclaringRecord().getSimpleName()
-        + "."
-        + component.getName();
+  private RecordLayout(Structure structure, Shape shape) {
+    super(shape, Long.BYTES);
+    this.structure = structure;
+  }
+
+  /** Takes one part for each of the structure's properties. */
+  void define(List<Part> components) {
+    List<Part> all = new ArrayList<>(components);
+    for (int i = all.size() - 1; i >= 0 && all.get(i).layout() instanceof OptionalLayout; i--) {
+      all.set(i, all.get(i).asTrailing());
+    }
+    parts = List.copyOf(all);
+    List<Property> properties = structure.properties();
+    ((Shape.RecordOf) shape)
+        .define(
+            IntStream.range(0, parts.size())
+                .mapToObj(i -> new Member(Names.of(properties.get(i).name()), parts.get(i).shape()))
+                .toList());
+    body =
+        CompiledBody.suits(structure)
+            ? new CompiledBody(structure, parts)
+            : new ArrangedBody(structure, Arrangement.asDeclared(parts));
   }
 
   @Override
   void write(Object value, SlotWriter writer) {
-    long mark = writer.beginSized();
-    for (int i = 0; i < components.length; i++) {
-      components[i].writeAt(places[i], get(i, value), writer);
-    }
-    writer.endSized(mark);
+    long outer = writer.beginRecord();
+    body.write(value, writer);
+    writer.endRecord(outer);
   }
 
   @Override
   Object read(SlotReader reader) {
-    Object[] values = new Object[components.length];
-    SlotReader body = reader.openSized();
-    try {
-      for (int i = 0; i < values.length; i++) {
-        boolean unknownToSender = i >= required && body.remaining() == 0;
-        values[i] = unknownToSender ? Optional.empty() : components[i].readAt(places[i], body);
-      }
-    } finally {
-      body.close();
-    }
-    return construct(values);
+    long outer = reader.outer();
+    reader.beginRecord();
+    Object value = body.read(reader);
+    reader.endRecord(outer);
+    return value;
   }
 
-  private @Nullable Object get(int index, Object record) {
-    try {
-      return (Object) accessors[index].invokeExact(record);
-    } catch (Throwable e) {
-      throw Handles.rethrow(e);
+  @Override
+  Layout resolve(Shape theirs, Resolver resolver) {
+    if (!(theirs instanceof Shape.RecordOf record)) {
+      throw mismatch(theirs);
     }
-  }
-
-  private Object construct(Object[] values) {
-    try {
-      return (Object) constructor.invokeExact(values);
-    } catch (RuntimeException e) {
-      // The message may go to the peer, so the exception's own text stays in the cause.
-      throw new PayloadException(
-          "the constructor of %s refused its components with %s"
-              .formatted(name, e.getClass().getSimpleName()),
-          e);
-    } catch (Throwable e) {
-      throw Handles.rethrow(e);
-    }
+    RecordLayout resolved = new RecordLayout(structure, shape);
+    resolver.assume(this, theirs, resolved);
+    Arrangement arrangement =
+        Arrangement.ofComponents(parts, (Shape.RecordOf) shape, record, resolver);
+    resolved.body = new ArrangedBody(structure, arrangement);
+    return arrangement.isAsDeclared() ? this : resolved;
   }
 }

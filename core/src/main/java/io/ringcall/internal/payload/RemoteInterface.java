@@ -5,9 +5,9 @@ import io.ringcall.DeviceFunction;
 import io.ringcall.FireAndForget;
 import io.ringcall.FunctionName;
 import io.ringcall.FunctionPrefix;
+import io.ringcall.internal.types.JavaType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the remote methods of an interface, for a proxy or a service. */
 public final class RemoteInterface {
@@ -28,7 +29,7 @@ public final class RemoteInterface {
 
   private final Class<?> type;
   private final CodecRegistry codecs;
-  private final Map<Class<?>, Ancestor> ancestors = new HashMap<>();
+  private final Map<Class<?>, Ancestor> ancestors = new LinkedHashMap<>();
 
   private RemoteInterface(Class<?> type, CodecRegistry codecs) {
     this.type = type;
@@ -52,9 +53,7 @@ public final class RemoteInterface {
     FunctionPrefix own = current.raw().getAnnotation(FunctionPrefix.class);
     String prefix = own == null ? inheritedPrefix : own.value();
     ancestors.putIfAbsent(current.raw(), new Ancestor(current, prefix));
-    for (Type parent : current.raw().getGenericInterfaces()) {
-      visit(current.resolve(parent), prefix);
-    }
+    current.parents().forEach(parent -> visit(parent, prefix));
   }
 
   private List<RemoteMethod> bindAll() {
@@ -103,15 +102,28 @@ public final class RemoteInterface {
   private RemoteMethod bind(Method method, List<Method> declarations) {
     Ancestor owner = ownerOf(method);
     return new MethodBinder(method, owner.type(), placeOf(method), codecs)
-        .bind(owner.prefix(), declarations);
+        .bind(owner.prefix(), declarations, originOf(method));
+  }
+
+  /** An interface inside another that has the same method is another form of it. */
+  private Origin originOf(Method method) {
+    return new Origin(
+        Stream.concat(ancestors.keySet().stream(), Stream.ofNullable(type.getDeclaringClass()))
+            .filter(
+                ancestor ->
+                    Arrays.stream(ancestor.getMethods())
+                        .anyMatch(own -> own.getName().equals(method.getName())))
+            .map(ancestor -> Names.of(ancestor.getSimpleName()))
+            .toList());
   }
 
   private Identity identity(Method method) {
     JavaType owner = ownerOf(method).type();
     return new Identity(
         method.getName(),
-        Arrays.stream(method.getGenericParameterTypes())
-            .<Class<?>>map(parameter -> owner.resolve(parameter).raw())
+        Arrays.stream(method.getParameters())
+            .<Class<?>>map(
+                parameter -> owner.resolve(parameter.getAnnotatedType(), parameter).raw())
             .toList());
   }
 

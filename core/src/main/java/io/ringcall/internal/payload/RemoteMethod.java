@@ -3,6 +3,9 @@ package io.ringcall.internal.payload;
 import io.ringcall.Blocking;
 import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
+import io.ringcall.internal.types.Handles;
+import io.ringcall.internal.types.MethodForm;
+import io.ringcall.internal.types.StreamForm;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -21,17 +24,23 @@ public final class RemoteMethod {
   private final DeviceFunction.@Nullable WithItems<@Nullable Object[], Object, @Nullable Object>
       withItems;
   private final MethodHandle invoker;
+  private final MethodForm form;
+  private final StreamForm streamForm;
 
   RemoteMethod(
       List<Method> declarations,
       String place,
       DeviceFunction<@Nullable Object[], @Nullable Object> function,
-      @Nullable Codec<Object> items) {
+      @Nullable Codec<Object> items,
+      MethodForm form,
+      @Nullable StreamForm streamForm) {
     this.declarations = List.copyOf(declarations);
     this.place = place;
     this.withItems = items == null ? null : function.withItems(items);
     this.function = withItems == null ? function : withItems.function();
     this.invoker = Handles.invoker(method());
+    this.form = form;
+    this.streamForm = Objects.requireNonNullElse(streamForm, StreamForm.REACTIVE);
   }
 
   public Method method() {
@@ -58,7 +67,26 @@ public final class RemoteMethod {
     return function.kind().streamsResults();
   }
 
-  /** Whether it is {@link Blocking} in the interface, in this class, or in one of its parents. */
+  /** The class of one result. */
+  public Class<?> resultClass() {
+    return form.result().raw();
+  }
+
+  /** The items of the streamed parameter among a proxy's arguments, or null if that is. */
+  public @Nullable Publisher<?> itemsIn(@Nullable Object[] arguments) {
+    Object last = arguments[arguments.length - 1 - form.hiddenParameters()];
+    return last == null ? null : streamForm.itemsOf(last);
+  }
+
+  /** What a proxy returns for {@code call}. A plain method makes the call here, and may throw. */
+  public @Nullable Object returnFrom(Publisher<Object> call, @Nullable Object[] arguments)
+      throws Throwable {
+    return form.fromCall(Payloads.errorsOf(function).asThemselves(call), arguments);
+  }
+
+  /**
+   * Whether it is plain, or {@link Blocking} in the interface, this class or one of its parents.
+   */
   public boolean isBlocking(Class<?> implementation) {
     boolean blocking =
         Stream.concat(
@@ -70,9 +98,9 @@ public final class RemoteMethod {
     if (blocking && streaming()) {
       throw new IllegalArgumentException(
           place
-              + ": @Blocking is only for methods that return Mono; give the Flux a scheduler with subscribeOn");
+              + ": @Blocking is not for a method that has many results; give the Flux a scheduler with subscribeOn");
     }
-    return blocking;
+    return blocking || form.blocks();
   }
 
   /** As the other {@code invoke}, with {@code items} as the last parameter if that is streamed. */
@@ -81,7 +109,7 @@ public final class RemoteMethod {
       return invoke(target, arguments);
     }
     @Nullable Object[] all = Arrays.copyOf(arguments, arguments.length + 1);
-    all[arguments.length] = items;
+    all[arguments.length] = streamForm.argumentOf(items);
     return invoke(target, all);
   }
 
@@ -90,12 +118,13 @@ public final class RemoteMethod {
   public Publisher<Object> invoke(Object target, @Nullable Object[] arguments) {
     Publisher<Object> result;
     try {
-      result = (Publisher<Object>) invoker.invokeExact(target, arguments);
+      result = (Publisher<Object>) form.serve(invoker, target, arguments);
     } catch (Throwable e) {
       throw Handles.rethrow(e);
     }
     if (result == null) {
-      throw new NullPointerException(place + " returned null instead of a Mono or Flux");
+      throw new NullPointerException(
+          place + " returned null instead of a " + method().getReturnType().getSimpleName());
     }
     return result;
   }

@@ -1,9 +1,11 @@
 package io.ringcall.internal.payload;
 
+import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
+import io.ringcall.internal.payload.Shape.Member;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,94 +14,104 @@ import org.jspecify.annotations.Nullable;
  *
  * @param items the type of the streamed last parameter, or null if there is none
  * @param streaming whether there may be many results
+ * @param errors the exceptions that its method declares
  */
 public record Signature(
-    List<Shape> parameters, @Nullable Shape items, Shape result, boolean streaming) {
-  /** The most characters that a signature's text may have. */
-  public static final int MAX_LENGTH = 16_384;
-
-  private static final List<Shape> RAW = List.of(Shape.Leaf.RAW);
+    List<Member> namedParameters,
+    @Nullable Shape items,
+    Shape result,
+    boolean streaming,
+    List<Member> errors) {
+  /** The most bytes that a signature's text may have. */
+  public static final int MAX_LENGTH = 65_535;
 
   public Signature {
-    parameters = List.copyOf(parameters);
+    namedParameters = List.copyOf(namedParameters);
+    errors = List.copyOf(errors);
   }
 
-  /** The signature of a function that streams no argument. */
+  /** The signature of a function that has no names, and streams no argument. */
   public Signature(List<Shape> parameters, Shape result, boolean streaming) {
-    this(parameters, null, result, streaming);
+    this(
+        parameters.stream().map(shape -> new Member("", shape)).toList(),
+        null,
+        result,
+        streaming,
+        List.of());
   }
 
   /** The signature of {@code function}; IllegalArgumentException if it is too long to exchange. */
   public static Signature of(DeviceFunction<?, ?> function) {
-    String text = function.signature();
-    int length = text.length();
-    if (length > MAX_LENGTH) {
-      throw new IllegalArgumentException(
-          "the signature of %s has %d characters, and the limit is %d: register a codec for its largest type"
-              .formatted(function.name(), length, MAX_LENGTH));
+    Signature signature =
+        new Signature(
+            parametersOf(function.arguments()),
+            function.items().map(Signature::shapeOf).orElse(null),
+            shapeOf(function.result()),
+            function.kind().streamsResults(),
+            Payloads.errorsOf(function).members());
+    for (String text : List.of(signature.toString(), signature.withNames())) {
+      int length = text.getBytes(StandardCharsets.UTF_8).length;
+      if (length > MAX_LENGTH) {
+        throw new IllegalArgumentException(
+            "the signature of %s has %d bytes, and the limit is %d: register a codec for its largest type"
+                .formatted(function.name(), length, MAX_LENGTH));
+      }
     }
-    return parse(text);
+    return signature;
   }
 
-  /** Reads untrusted text in the form of {@link #toString}; IllegalArgumentException otherwise. */
+  /** Reads untrusted text, with names or without; IllegalArgumentException if it is malformed. */
   public static Signature parse(String text) {
     return new SignatureParser(text).signature();
   }
 
-  /** Whether a caller with this signature and a service with that one understand each other. */
-  public boolean canCall(Signature service) {
-    boolean parametersAgree =
-        parameters.equals(RAW)
-            || service.parameters.equals(RAW)
-            || (parameters.size() == service.parameters.size()
-                && startsAgree(parameters, service.parameters));
-    boolean itemsAgree =
-        (items == null || service.items == null)
-            ? items == null && service.items == null
-            : agreeOrRaw(items, service.items);
-    return streaming == service.streaming
-        && parametersAgree
-        && itemsAgree
-        && agreeOrRaw(result, service.result);
+  /** The shapes of the parameters, apart from whether they may be null. */
+  public List<Shape> parameters() {
+    return namedParameters.stream().map(parameter -> parameter.shape().bare()).toList();
   }
 
+  /** Whether a caller and a service understand each other by position, with no use of names. */
+  public boolean canCall(Signature service) {
+    return new PositionalMatch().agree(this, service);
+  }
+
+  /** The text that also has names, says where null may be, and lists the declared exceptions. */
+  public String withNames() {
+    ShapePrinter printer = ShapePrinter.withNames().text("(").members(namedParameters, ", ", true);
+    if (items != null) {
+      printer.text(namedParameters.isEmpty() ? "stream " : ", stream ").shape(items);
+    }
+    printer.text(streaming ? ") -> stream " : ") -> ").shape(result);
+    if (!errors.isEmpty()) {
+      printer.text(" throws (").members(errors, " | ", true).text(")");
+    }
+    return printer.toString();
+  }
+
+  /** The structure alone. */
   @Override
   public String toString() {
     Stream<String> streamed = Stream.ofNullable(items).map(item -> "stream " + item);
-    return Stream.concat(parameters.stream().map(Shape::toString), streamed)
+    return Stream.concat(parameters().stream().map(Shape::toString), streamed)
             .collect(Collectors.joining(", ", "(", ") -> "))
         + (streaming ? "stream " : "")
         + result;
   }
 
-  private static boolean agreeOrRaw(Shape ours, Shape theirs) {
-    return ours == Shape.Leaf.RAW || theirs == Shape.Leaf.RAW || agree(ours, theirs);
+  private static List<Member> parametersOf(Codec<?> codec) {
+    if (codec instanceof ArgumentsCodec arguments) {
+      return arguments.members();
+    }
+    return codec instanceof NoneCodec ? List.of() : List.of(new Member("", shapeOf(codec)));
   }
 
-  private static boolean agree(Shape ours, Shape theirs) {
-    if (ours instanceof Shape.ListOf a && theirs instanceof Shape.ListOf b) {
-      return agree(a.element(), b.element());
+  static Shape shapeOf(Codec<?> codec) {
+    if (codec instanceof ValueCodec<?> value) {
+      return value.part().layout().shape;
     }
-    if (ours instanceof Shape.MapOf a && theirs instanceof Shape.MapOf b) {
-      return agree(a.key(), b.key()) && agree(a.value(), b.value());
+    if (codec instanceof SizedResultCodec sized) {
+      return sized.shape();
     }
-    if (ours instanceof Shape.OptionalOf a && theirs instanceof Shape.OptionalOf b) {
-      return agree(a.value(), b.value());
-    }
-    if (ours instanceof Shape.RecordOf a && theirs instanceof Shape.RecordOf b) {
-      return startsAgree(a.components(), b.components())
-          && onlyOptionalsAfter(a.components().size(), b)
-          && onlyOptionalsAfter(b.components().size(), a);
-    }
-    return ours.equals(theirs);
-  }
-
-  private static boolean startsAgree(List<Shape> ours, List<Shape> theirs) {
-    return IntStream.range(0, Math.min(ours.size(), theirs.size()))
-        .allMatch(i -> agree(ours.get(i), theirs.get(i)));
-  }
-
-  private static boolean onlyOptionalsAfter(int count, Shape.RecordOf record) {
-    return record.components().stream().skip(count).allMatch(Shape.OptionalOf.class::isInstance);
+    return codec instanceof NoneCodec ? Shape.Leaf.VOID : Shape.Leaf.RAW;
   }
 }

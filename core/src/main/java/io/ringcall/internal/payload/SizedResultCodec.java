@@ -20,9 +20,13 @@ final class SizedResultCodec implements Codec<Object>, Described {
     this.lengthIndex = lengthIndex;
   }
 
+  Shape shape() {
+    return new Shape.SizedArray(layout.element);
+  }
+
   @Override
   public String layout() {
-    return new Shape.SizedArray(layout.element).toString();
+    return shape().toString();
   }
 
   long bytes(@Nullable Object arguments) {

@@ -11,15 +11,34 @@ import org.jspecify.annotations.Nullable;
  * read once. Reusable; it belongs to the thread that opened it, until it is closed.
  */
 public final class SlotReader extends Cursor implements PayloadReader {
+  private static final int NO_NULL = Integer.MAX_VALUE;
+  private static final int MAX_KEPT_TEXT = 4_096;
+  private static final byte[] NO_TEXT = {};
+
   private int position;
   private int limit;
   private @Nullable SlotReader nested;
+
+  /** The index of the open group's first part that is null. */
+  private int firstNull;
+
+  private boolean nullArgument;
+
+  /** Holds the bytes of a string on their way out of the slot, so that they need no new array. */
+  private byte[] text = NO_TEXT;
 
   /** Starts on the {@code length} bytes at {@code offset}. */
   public void open(ByteBuffer buffer, int offset, int length) {
     lend(buffer, offset);
     position = 0;
     limit = length;
+    firstNull = NO_NULL;
+    nullArgument = false;
+  }
+
+  /** Says that the open payload's frame was marked as having a null argument. */
+  public void expectNullArgument() {
+    nullArgument = true;
   }
 
   @Override
@@ -102,7 +121,13 @@ public final class SlotReader extends Cursor implements PayloadReader {
 
   @Override
   public String readString() {
-    return Utf8.decode(readBytes(readCount(1)));
+    int length = readCount(1);
+    byte[] bytes = length <= text.length ? text : new byte[length];
+    if (bytes != text && length <= MAX_KEPT_TEXT) {
+      text = bytes;
+    }
+    buffer.get(take(length), bytes, 0, length);
+    return Utf8.decode(bytes, length);
   }
 
   @Override
@@ -175,20 +200,97 @@ public final class SlotReader extends Cursor implements PayloadReader {
       nested = new SlotReader();
     }
     nested.open(buffer, take(length), length);
+    nested.carriesNull = carriesNull;
+    nested.depth = depth;
     return nested;
+  }
+
+  /** What {@link #endGroup} and {@link #endRecord} restore. Ask before beginning either. */
+  public long outer() {
+    return (long) limit << Integer.SIZE | firstNull;
+  }
+
+  /** Reads what {@link SlotWriter#beginGroup} wrote, and refuses as {@link #readCount} does. */
+  public int beginGroup(int minBytesEach) {
+    long word = readAligned(Long.BYTES);
+    int nullMark = (int) (word >>> Integer.SIZE);
+    if (nullMark <= 0 || !carriesNull) {
+      firstNull = NO_NULL;
+      return checkedCount(word, (long) minBytesEach * Byte.SIZE);
+    }
+    firstNull = nullMark - 1;
+    // Each part takes a byte or more, but for the first null.
+    int count = (int) word;
+    return count == 0 ? 0 : checkedCount(Integer.toUnsignedLong(count) - 1, Byte.SIZE) + 1;
+  }
+
+  /** Whether the part at {@code index} of the open group follows, or is null. */
+  public boolean beginPart(int index) {
+    return index < firstNull || (index > firstNull && readBoolean());
+  }
+
+  public void endGroup(long outer) {
+    firstNull = (int) outer;
+  }
+
+  /** Reads a record's count of bytes, and sees only those until {@link #endRecord}. */
+  public void beginRecord() {
+    descend();
+    int length = beginGroup(1);
+    locate(position, length);
+    limit = position + length;
+  }
+
+  /** Whether the record ended before the part at {@code index}, which its sender did not know. */
+  public boolean endsBefore(int index) {
+    return position == limit && index != firstNull;
+  }
+
+  /** Passes over what is left of the record. */
+  public void endRecord(long outer) {
+    position = limit;
+    limit = (int) (outer >>> Integer.SIZE);
+    depth--;
+    endGroup(outer);
+  }
+
+  void beginArguments() {
+    if (nullArgument) {
+      beginGroup(1);
+    }
+  }
+
+  /** Reads what {@link SlotWriter#writeAligned} wrote, with its sign. */
+  long readAligned(int bytes) {
+    int padding = -position & (bytes - 1);
+    int at = take(padding + bytes) + padding;
+    if (bytes == Long.BYTES) {
+      return buffer.getLong(at);
+    }
+    if (bytes == Integer.BYTES) {
+      return buffer.getInt(at);
+    }
+    return bytes == Short.BYTES ? buffer.getShort(at) : buffer.get(at);
   }
 
   /** Like {@link #readCount}, for elements that may be smaller than a byte. */
   public int readCountOfBits(long minBitsEach) {
-    align(Long.BYTES);
-    long count = readLong();
-    long most = Math.min((long) remaining() * Byte.SIZE / minBitsEach, MAX_ARRAY_LENGTH);
-    if (count < 0 || count > most) {
-      throw new PayloadException(
-          "a count of %s is beyond the payload: the %d bytes that remain hold at most %d"
-              .formatted(Long.toUnsignedString(count), remaining(), most));
+    return checkedCount(readAligned(Long.BYTES), minBitsEach);
+  }
+
+  private int checkedCount(long count, long minBitsEach) {
+    long bitsLeft = (long) (limit - position) * Byte.SIZE;
+    // A product, as a division is slow; and of doubles, which cannot overflow.
+    if (count < 0 || count > MAX_ARRAY_LENGTH || (double) count * minBitsEach > bitsLeft) {
+      throw beyond(count, Math.min(bitsLeft / minBitsEach, MAX_ARRAY_LENGTH));
     }
     return (int) count;
+  }
+
+  private PayloadException beyond(long count, long most) {
+    return new PayloadException(
+        "a count of %s is beyond the payload: the %d bytes that remain hold at most %d"
+            .formatted(Long.toUnsignedString(count), remaining(), most));
   }
 
   /** Passes over the next bytes and returns their index in {@link #buffer}. */

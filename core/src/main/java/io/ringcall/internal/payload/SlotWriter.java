@@ -25,6 +25,11 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
   private long length;
   private boolean onHeap;
 
+  /** The length just after the count of the open group; negated once a part of it was null. */
+  private long group;
+
+  private boolean nullArgument;
+
   /** Starts a payload at {@code offset}, where {@code capacity} bytes are free. */
   public void open(ByteBuffer buffer, int offset, int capacity, int maxLength) {
     lend(buffer, offset);
@@ -33,6 +38,8 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     room = Math.min(capacity, maxLength);
     length = 0;
     onHeap = false;
+    group = 0;
+    nullArgument = false;
   }
 
   /** Allows {@code bytes} more. A payload that has exceeded its limit stays exceeded. */
@@ -140,19 +147,27 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     if (count < 0) {
       throw new PayloadException("a count cannot be negative: " + count);
     }
-    align(Long.BYTES);
-    writeLong(count);
+    writeAligned(Long.BYTES, count);
   }
 
   @Override
   public void writeString(String value) {
-    long bytes = Utf8.length(PayloadException.refuseNull(value));
-    align(Long.BYTES);
-    writeLong(bytes);
-    int at = claim(bytes);
+    int chars = PayloadException.refuseNull(value).length();
+    writeAligned(Long.BYTES, chars);
+    if (length + chars <= room && Utf8.encodeAscii(value, buffer, base + (int) length)) {
+      length += chars;
+    } else {
+      writeAnyText(value);
+    }
+  }
+
+  private void writeAnyText(String value) {
+    long mark = length;
+    int at = claim(Utf8.length(value));
     if (at != NOWHERE) {
       Utf8.encode(value, buffer, at);
     }
+    endSized(mark);
   }
 
   @Override
@@ -194,6 +209,95 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     if (!exceeded()) {
       buffer.putLong(base + (int) mark - Long.BYTES, length - mark);
     }
+  }
+
+  /** Whether the arguments were written as a group, which their frame must then say. */
+  public boolean hasNullArgument() {
+    return nullArgument;
+  }
+
+  /** Starts arguments of which one is null. They have no count otherwise. */
+  public void beginArgumentsWithNull() {
+    nullArgument = true;
+    beginGroup(0);
+  }
+
+  /**
+   * Writes the count of a list, a map or a record, whose parts follow. Returns the enclosing group,
+   * for {@link #endGroup}.
+   */
+  public long beginGroup(int count) {
+    long outer = group;
+    writeAligned(Long.BYTES, count);
+    group = length;
+    return outer;
+  }
+
+  /**
+   * Goes before each part of a group, and returns {@code present}. The high half of the count names
+   * the first null, and each later part has a byte that says whether it is there. So a group with
+   * no null costs nothing.
+   */
+  public boolean beginPart(int index, boolean present) {
+    if (group < 0) {
+      writeBoolean(present);
+    } else if (!present) {
+      markFirstNull(index);
+    }
+    return present;
+  }
+
+  public void endGroup(long outer) {
+    group = outer;
+  }
+
+  /** As {@link #beginGroup}, for a group that counts its bytes. */
+  public long beginRecord() {
+    descend();
+    return beginGroup(0);
+  }
+
+  public void endRecord(long outer) {
+    long start = Math.abs(group);
+    if (!exceeded()) {
+      buffer.putInt(base + (int) start - Long.BYTES, (int) (length - start));
+    }
+    depth--;
+    group = outer;
+  }
+
+  /** Pads to {@code bytes}, which is 1, 2, 4 or 8, and writes that many of the low bytes. */
+  void writeAligned(int bytes, long bits) {
+    int padding = (int) -length & (bytes - 1);
+    int at = claim(padding + bytes);
+    if (at != NOWHERE) {
+      // The padding is shorter than the value, so one more store zeroes it with no branch.
+      put(at, bytes, 0);
+      put(at + padding, bytes, bits);
+    }
+  }
+
+  private void put(int at, int bytes, long bits) {
+    if (bytes == Long.BYTES) {
+      buffer.putLong(at, bits);
+    } else if (bytes == Integer.BYTES) {
+      buffer.putInt(at, (int) bits);
+    } else if (bytes == Short.BYTES) {
+      buffer.putShort(at, (short) bits);
+    } else {
+      buffer.put(at, (byte) bits);
+    }
+  }
+
+  private void markFirstNull(int index) {
+    if (!carriesNull) {
+      throw new PayloadException(
+          "null cannot travel to this peer, which is Ringcall 0.1 or speaks the plain dialect");
+    }
+    if (!exceeded()) {
+      buffer.putInt(base + (int) group - Integer.BYTES, index + 1);
+    }
+    group = -group;
   }
 
   /** Takes the next bytes and returns their index in {@link #buffer}, which it may replace. */

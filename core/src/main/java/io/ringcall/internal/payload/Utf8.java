@@ -38,11 +38,23 @@ final class Utf8 {
     }
   }
 
-  static String decode(byte[] bytes) {
-    String text = new String(bytes, StandardCharsets.UTF_8);
+  /** Writes a byte for each character, or gives up at the first that needs more. */
+  static boolean encodeAscii(String text, ByteBuffer buffer, int at) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c >= 0x80) {
+        return false;
+      }
+      buffer.put(at + i, (byte) c);
+    }
+    return true;
+  }
+
+  static String decode(byte[] bytes, int length) {
+    String text = new String(bytes, 0, length, StandardCharsets.UTF_8);
     if (text.indexOf(REPLACEMENT) >= 0
-        && !Arrays.equals(bytes, text.getBytes(StandardCharsets.UTF_8))) {
-      throw new PayloadException("a string of " + bytes.length + " bytes is not UTF-8");
+        && !Arrays.equals(Arrays.copyOf(bytes, length), text.getBytes(StandardCharsets.UTF_8))) {
+      throw new PayloadException("a string of " + length + " bytes is not UTF-8");
     }
     return text;
   }

@@ -4,40 +4,52 @@ import io.ringcall.Codec;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
 import io.ringcall.internal.wire.Described;
+import org.jspecify.annotations.Nullable;
 
-/** One value in its layout: a method's result, or what {@link Codec#of} gives. */
-final class ValueCodec<T> implements Codec<T>, Described {
-  private final String place;
-  private final Layout layout;
-
-  ValueCodec(String place, Layout layout) {
-    this.place = place;
-    this.layout = layout;
+/**
+ * One value that is never null: a result, an item, or what {@link Codec#of} gives.
+ *
+ * @param newType a type in it whose layout Ringcall 0.1 lacks
+ */
+record ValueCodec<T>(Part part, @Nullable Class<?> newType) implements Codec<T>, Described {
+  static <T> ValueCodec<T> of(Part part, Layouts madeBy) {
+    return new ValueCodec<>(part.withoutNull(), madeBy.newType());
   }
 
   @Override
   public String layout() {
-    return layout.shape.toString();
+    return part.layout().shape.toString();
   }
 
   @Override
   public void encode(T value, PayloadWriter writer) {
-    layout.writeAt(place, value, (SlotWriter) writer);
+    try {
+      part.layout().write(PayloadException.refuseNull(value), (SlotWriter) writer);
+    } catch (PayloadException e) {
+      throw e.within(part.place());
+    }
   }
 
   @Override
   @SuppressWarnings("unchecked") // The layout was chosen for T.
   public T decode(PayloadReader reader) {
-    return (T) layout.readAt(place, (SlotReader) reader);
+    try {
+      return (T) part.layout().read((SlotReader) reader);
+    } catch (PayloadException e) {
+      throw e.within(part.place());
+    }
   }
 
   /** Bytes left after a result mean that the service returns another type. */
   void checkAllRead(SlotReader reader) {
-    if (layout.shape != Shape.Leaf.RAW && reader.remaining() != 0) {
+    if (part.layout().shape != Shape.Leaf.RAW && reader.remaining() != 0) {
       throw new PayloadException(
           "%s: %s takes %d bytes, but the payload has %d"
               .formatted(
-                  place, layout.shape, reader.position(), reader.position() + reader.remaining()));
+                  part.place(),
+                  layout(),
+                  reader.position(),
+                  reader.position() + reader.remaining()));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.ringcall.internal.service;
 
 import io.ringcall.internal.IdTable;
+import io.ringcall.internal.payload.Origin;
 import io.ringcall.internal.payload.Signature;
 import io.ringcall.internal.wire.Welcome;
 import java.util.HashMap;
@@ -24,7 +25,7 @@ public final class HandlerTable {
       if (rival != null) {
         throw new IllegalArgumentException(
             "the functions %s and %s have one id, 0x%08x; rename one, with @FunctionName or @FunctionPrefix on an interface"
-                .formatted(rival.name(), handler.name(), handler.function().id()));
+                .formatted(describe(rival), describe(handler), handler.function().id()));
       }
     }
     all = List.copyOf(handlers);
@@ -47,6 +48,16 @@ public final class HandlerTable {
 
   private static Welcome.Entry entryOf(Handler<?, ?> handler) {
     Signature signature = Signature.of(handler.function());
-    return new Welcome.Entry(handler.function().id(), handler.name(), signature.toString());
+    return new Welcome.Entry(
+        handler.function().id(),
+        handler.name(),
+        signature.toString(),
+        signature.withNames(),
+        Origin.of(handler.function()).toText());
+  }
+
+  private static String describe(Handler<?, ?> handler) {
+    String origin = Origin.of(handler.function()).name();
+    return origin.isEmpty() ? handler.name() : handler.name() + " of " + origin;
   }
 }

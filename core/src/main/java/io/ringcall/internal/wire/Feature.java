@@ -6,6 +6,7 @@ import java.util.Arrays;
 public enum Feature {
   STREAMED_ARGUMENTS(0, "streamed arguments"),
   STREAM_DEADLINES(1, "deadlines on streams"),
+  NAMES(2, "names of types, null and declared exceptions"),
   LATE_REFUSALS(7, "refusals after the handler has started"),
   REPLY_METADATA(8, "metadata in replies");
 

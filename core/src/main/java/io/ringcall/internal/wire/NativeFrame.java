@@ -58,6 +58,9 @@ public final class NativeFrame {
   /** The request opens a stream that has a deadline, so its extra is a {@link StreamOpening}. */
   public static final int FLAG_DEADLINE = 16;
 
+  /** An argument of the request is null, so a count goes before the arguments and says which. */
+  public static final int FLAG_NULL_ARGUMENT = 128;
+
   /** The longest payload that is sent without waiting for {@link #PROCEED}. */
   public static final int EAGER_LIMIT = 64 * 1024;
 

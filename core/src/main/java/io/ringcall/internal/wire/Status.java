@@ -43,6 +43,9 @@ public final class Status {
   /** The caller's source of items failed, or the service could not read one. The handler ran. */
   public static final int BAD_ITEMS = -18;
 
+  /** The handler threw what its method declares, which the body holds. Needs Feature.NAMES. */
+  public static final int DECLARED_ERROR = -19;
+
   // The handler had started when the call was refused. Each needs Feature.LATE_REFUSALS.
   public static final int LATE_UNAUTHENTICATED = -25;
   public static final int LATE_DENIED = -26;

@@ -101,7 +101,7 @@ class BadPayloadTest {
       instant | ffffffffffffff7f 00000000          | is not an instant
       instant | 0000000000000000 00ca9a3b          | is not an instant
       decimal | 0000000000000000 0000000000000000  | at least 1 byte
-      age     | 0200000000000000 01000000          | 4 bytes are needed at offset 0, but the payload has 2
+      age     | 0200000000000000 01000000          | 4 bytes are needed at offset 8, but the payload has 10
       sized   | 0100004000000000                   | must be from 0 to 1073741824, and is 1073741825
       sized   | ffffffffffffffff                   | and is -1
       """)
@@ -139,7 +139,7 @@ class BadPayloadTest {
         .hasMessageStartingWith("Api.save: parameter users: null cannot travel");
     assertThatThrownBy(() -> Wire.encode(save, 1, List.of(new User(null))))
         .hasMessageStartingWith(
-            "Api.save: parameter users: list element: component User.name: null");
+            "Api.save: parameter users: list element: component User.name: null cannot travel");
     assertThatThrownBy(() -> Wire.encode(save, 1, List.of(new User("a\uD800"))))
         .hasMessageEndingWith("half a surrogate pair at index 1");
     assertThatThrownBy(() -> Wire.written(writer -> Codec.bytes().encode(null, writer)))

@@ -87,7 +87,7 @@ class CodecsTest {
     var method = Wire.function(Api.class, "tagged");
     var function = DeviceFunction.of("tagged", Codec.of(Tagged.class), Codec.of(Tagged.class));
     Tagged value = new Tagged("a", (byte) 7);
-    assertThat(Signature.of(function)).isEqualTo(Signature.of(method));
+    assertThat(function.signature()).isEqualTo(method.signature());
     assertThat(Wire.written(writer -> Payloads.encodeArguments(function, value, writer)))
         .isEqualTo(Wire.encode(method, value));
     assertThat(Codec.of(Void.class)).isSameAs(Codec.none());

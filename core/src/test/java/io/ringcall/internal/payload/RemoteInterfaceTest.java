@@ -14,6 +14,7 @@ import io.ringcall.FunctionPrefix;
 import io.ringcall.ResultLength;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -25,8 +26,6 @@ import reactor.core.publisher.Mono;
 
 class RemoteInterfaceTest {
   record User(String name) {}
-
-  record Node(List<Node> children) {}
 
   record Growing<T>(Optional<Growing<List<T>>> next) {}
 
@@ -185,20 +184,16 @@ class RemoteInterfaceTest {
         .withMessageStartingWith("Users.all: @Blocking");
   }
 
-  interface Plain {
-    int f();
+  interface OldFuture {
+    Future<Integer> f();
   }
 
-  interface Chars {
-    Mono<Void> f(List<Character> letters);
+  interface Threads {
+    Mono<Void> f(List<Thread> threads);
   }
 
   interface Variable {
     <T> Mono<T> f();
-  }
-
-  interface Recursive {
-    Mono<Node> f();
   }
 
   interface Endless {
@@ -261,12 +256,11 @@ class RemoteInterfaceTest {
   static Stream<Arguments> refused() {
     return Stream.of(
         arguments(Store.class, "is not an interface"),
-        arguments(Plain.class, "Plain.f: a remote method must return Mono or Flux, not int"),
+        arguments(OldFuture.class, "OldFuture.f: a remote method may return a value, Mono"),
         arguments(
-            Chars.class, "Chars.f: parameter letters: list element: java.lang.Character cannot"),
+            Threads.class, "Threads.f: parameter threads: list element: java.lang.Thread cannot"),
         arguments(Variable.class, "Variable.f: result: java.lang.Object cannot travel"),
-        arguments(Recursive.class, "$Node cannot travel: it contains itself"),
-        arguments(Endless.class, "nested more than 32 deep"),
+        arguments(Endless.class, "nested more than 100 deep"),
         arguments(Overloaded.class, "Overloaded.f(long)"),
         arguments(Colliding.class, "have the same id"),
         arguments(BadName.class, "BadName.f: a function's name"),

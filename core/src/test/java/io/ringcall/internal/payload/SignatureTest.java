@@ -74,7 +74,11 @@ class SignatureTest {
         "(length, length) -> i32[length]",
         "() -> string[]",
         "() -> map<i32>",
-        "() -> {i32"
+        "() -> {i32",
+        "() -> Node",
+        "() -> string?",
+        "() -> A(B: A)",
+        "() -> ({i8})"
       })
   void refusesMalformedText(String text) {
     assertThatIllegalArgumentException()
@@ -82,16 +86,29 @@ class SignatureTest {
         .withMessageContaining("malformed signature");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "(id: i64, note: string?, length: length) -> i8[length]",
+        "(raw: raw?, stream raw) -> void",
+        "(tree: Node{name: string, children: list<Node?>?}?) -> stream Node",
+        "() -> Payment(Card: Card{last4: string} | Kind: enum) throws (Late: Late{by: duration})",
+        "(a: Page{items: list<date>}, b: Page#2{items: map<uri?, char[]>}) -> Page"
+      })
+  void parsesWhatItPrintsWithNames(String text) {
+    assertThat(Signature.parse(text).withNames()).isEqualTo(text);
+  }
+
   @Test
   void boundsDepthAndLength() {
-    String deepest = "() -> " + "list<".repeat(32) + "i8" + ">".repeat(32);
+    String deepest = "() -> " + "list<".repeat(100) + "i8" + ">".repeat(100);
     assertThat(Signature.parse(deepest)).hasToString(deepest);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Signature.parse("() -> " + "{".repeat(16_000)))
-        .withMessageContaining("32 levels");
+        .withMessageContaining("100 levels");
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Signature.parse("(" + "i8, ".repeat(5_000) + "i8) -> void"))
-        .withMessageContaining("the limit is 16384");
+        .isThrownBy(() -> Signature.parse("(" + "i8, ".repeat(17_000) + "i8) -> void"))
+        .withMessageContaining("the limit is 65535");
   }
 
   @ParameterizedTest

@@ -30,7 +30,13 @@ class ArchitectureTest {
   private static final List<Layer> LAYERS =
       List.of(
           new Layer(
-              "integrations", ".spring..", ".micrometer..", ".testkit..", ".grpc..", ".kotlin.."),
+              "integrations",
+              ".spring..",
+              ".micrometer..",
+              ".testkit..",
+              ".grpc..",
+              ".kotlin..",
+              ".jackson.."),
           new Layer("users of both ends", ".cudaq", ".internal.cudaq", ".roce.."),
           new Layer("ends", ".client", ".server"),
           new Layer("the caller beneath Reactor", ".internal.caller"),
@@ -42,6 +48,7 @@ class ArchitectureTest {
           new Layer("link", ".internal.link"),
           new Layer("config", ".internal.config"),
           new Layer("loop and payload", ".internal.loop", ".internal.payload.."),
+          new Layer("reflection", ".internal.types"),
           new Layer("helpers", ".internal"),
           new Layer("shared API", ""),
           new Layer("base", ".internal.hook", ".internal.wire", ".jni.."));

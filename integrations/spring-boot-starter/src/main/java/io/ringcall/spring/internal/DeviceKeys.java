@@ -34,6 +34,7 @@ public record DeviceKeys(
     Idle idle,
     String loop,
     Dialect dialect,
+    Boolean matchInterface,
     Duration dnsRefresh,
     String dir,
     String group,

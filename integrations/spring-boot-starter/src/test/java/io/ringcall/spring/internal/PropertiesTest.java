@@ -33,6 +33,7 @@ class PropertiesTest {
       List.of(
           "max-waiting",
           "dialect",
+          "match-interface",
           "dns-refresh",
           "tls-name",
           "tls-verify-name",
@@ -44,6 +45,7 @@ class PropertiesTest {
           "message-budget",
           "blocking-threads",
           "blocking-queue",
+          "virtual-threads",
           "loops",
           "tls-client-auth",
           "peer-ip",
