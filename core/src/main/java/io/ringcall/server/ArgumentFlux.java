@@ -21,6 +21,7 @@ final class ArgumentFlux extends Flux<Object> implements Subscription {
 
   // The loop's. An end that comes before the subscriber is kept for it.
   private @Nullable CoreSubscriber<Object> actual;
+  private boolean emitting;
   private boolean ended;
   private @Nullable Throwable error;
 
@@ -62,8 +63,17 @@ final class ArgumentFlux extends Flux<Object> implements Subscription {
   }
 
   void emit(Object item) {
-    if (actual != null && !cancelled) {
+    if (actual == null || cancelled) {
+      return;
+    }
+    emitting = true;
+    try {
       actual.onNext(item);
+    } finally {
+      emitting = false;
+    }
+    if (ended) {
+      end(error);
     }
   }
 
@@ -71,6 +81,10 @@ final class ArgumentFlux extends Flux<Object> implements Subscription {
   void end(@Nullable Throwable failure) {
     ended = true;
     error = failure;
+    if (emitting) {
+      // The handler has answered from inside onNext, and signals must not nest.
+      return;
+    }
     CoreSubscriber<Object> subscriber = actual;
     actual = null;
     if (subscriber == null || cancelled) {

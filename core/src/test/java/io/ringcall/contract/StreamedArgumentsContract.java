@@ -225,6 +225,29 @@ public abstract class StreamedArgumentsContract extends NativeCallContract {
   }
 
   @Test
+  void anAnswerFromInsideAnItemsSignalEndsTheItemsOnlyAfterIt() {
+    List<String> seen = new CopyOnWriteArrayList<>();
+    Service service =
+        basics()
+            .handle(
+                NUMBERS,
+                (n, items) ->
+                    Mono.<Integer>create(
+                        answer ->
+                            items.subscribe(
+                                item -> {
+                                  answer.success(item);
+                                  seen.add("item");
+                                },
+                                error -> seen.add("end"))))
+            .build();
+
+    expect(pair(service, "").call(NUMBERS, 0, Flux.<Integer>never().startWith(1)), 1);
+    until(() -> seen.size() == 2);
+    assertThat(seen).containsExactly("item", "end");
+  }
+
+  @Test
   void anItemBeyondTheLimitFailsBothEnds() {
     CompletableFuture<Throwable> seen = new CompletableFuture<>();
     Service service =
