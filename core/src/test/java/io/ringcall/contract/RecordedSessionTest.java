@@ -26,6 +26,8 @@ import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -38,6 +40,10 @@ import reactor.test.StepVerifier;
 class RecordedSessionTest extends Ends {
   private static final DeviceFunction<Integer, Integer> COUNT = intFunction("count");
   private static final DeviceFunction<Integer, Integer> FAIL = intFunction("fail");
+  private static final DeviceFunction.WithItems<Integer, Integer, Integer> TAKE =
+      intFunction("take").withItems(Codec.of(Integer.class));
+  private static final String STREAMS = "native-v1-streams.txt";
+  private static final String COST = "x".repeat(40);
   private static final Options STOPPED_CLOCK = Options.builder().clock(() -> 0).build();
 
   private final AtomicInteger framesPlayed = new AtomicInteger();
@@ -80,13 +86,7 @@ class RecordedSessionTest extends Ends {
   void theCallerTalksToARecordedService() throws Exception {
     try (LinkRig rig = new LinkRig()) {
       LinkRig.Served served = rig.listen(listenAddress());
-      FutureTask<Void> service =
-          new FutureTask<>(
-              () -> {
-                play(recording(), 'S', served.nextLink());
-                return null;
-              });
-      new Thread(service).start();
+      FutureTask<Void> service = playService(recording(), served);
       Device device =
           ready(
               Device.builder(served.address() + "?slots=1&slot-size=64&max-streams=1")
@@ -116,6 +116,78 @@ class RecordedSessionTest extends Ends {
     }
   }
 
+  @Test
+  void theServiceAnswersRecordedStreams() throws Exception {
+    Service service = Service.builder().handleStream(TAKE, RecordedSessionTest::take).build();
+    Server server =
+        track(Server.builder(listenAddress()).options(STOPPED_CLOCK).bind(service).block(PATIENCE));
+    try (LinkRig rig = new LinkRig()) {
+      play(recording(STREAMS), 'C', rig.connect(server.address()));
+    }
+  }
+
+  @Test
+  void theCallerStreamsToARecordedService() throws Exception {
+    List<OutgoingCall> calls = new CopyOnWriteArrayList<>();
+    DeviceInterceptor noting =
+        new DeviceInterceptor() {
+          @Override
+          public <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
+            calls.add(call);
+            return next;
+          }
+        };
+    try (LinkRig rig = new LinkRig()) {
+      LinkRig.Served served = rig.listen(listenAddress());
+      FutureTask<Void> service = playService(recording(STREAMS), served);
+      Device device =
+          ready(
+              Device.builder(served.address() + "?slots=1&slot-size=64&max-streams=1")
+                  .options(STOPPED_CLOCK)
+                  .interceptor(noting));
+
+      expect(device.withStreamTimeout(Duration.ofHours(2)).stream(TAKE, 2, Flux.just(7)), 7);
+      assertThat(calls.get(0).replyHeaders()).isEqualTo(Map.of("shard", "3"));
+      assertThat(calls.get(0).replyTrailers()).isEqualTo(Map.of("cost", COST));
+      AtomicInteger cancels = new AtomicInteger();
+      Flux<Integer> endless =
+          Flux.<Integer>never().startWith(7).doOnCancel(cancels::incrementAndGet);
+      StepVerifier.create(device.stream(TAKE, 1, endless))
+          .expectNext(7)
+          .then(() -> until(() -> cancels.get() == 1))
+          .thenCancel()
+          .verify(PATIENCE);
+      until(() -> device.stats().streams() == 0);
+      StepVerifier.create(device.stream(TAKE, 3, Flux.error(new IOException("on purpose"))))
+          .expectError(IOException.class)
+          .verify(PATIENCE);
+      service.get();
+      device.close();
+    }
+  }
+
+  private static Flux<Integer> take(int count, Flux<Integer> items) {
+    return Flux.deferContextual(
+        context -> {
+          if (count == 2) {
+            IncomingCall.from(context).putReplyHeader("shard", "3");
+            IncomingCall.from(context).putReplyTrailer("cost", COST);
+          }
+          return count == 1 ? items.take(1).concatWith(Mono.never()) : items.take(count);
+        });
+  }
+
+  private FutureTask<Void> playService(List<String> frames, LinkRig.Served served) {
+    FutureTask<Void> service =
+        new FutureTask<>(
+            () -> {
+              play(frames, 'S', served.nextLink());
+              return null;
+            });
+    new Thread(service).start();
+    return service;
+  }
+
   private void play(List<String> frames, char ourEnd, LinkProbe link) throws InterruptedException {
     for (String frame : frames) {
       String hex = frame.substring(1).replace(" ", "");
@@ -142,7 +214,11 @@ class RecordedSessionTest extends Ends {
   }
 
   private static List<String> recording() throws IOException {
-    try (InputStream in = RecordedSessionTest.class.getResourceAsStream("native-v1.txt")) {
+    return recording("native-v1.txt");
+  }
+
+  private static List<String> recording(String file) throws IOException {
+    try (InputStream in = RecordedSessionTest.class.getResourceAsStream(file)) {
       return new String(in.readAllBytes(), UTF_8)
           .lines()
           .filter(line -> line.matches("[CS] .*"))

@@ -3,8 +3,10 @@ package io.ringcall.server;
 import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringcall.Codec;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
 import io.ringcall.client.Device;
 import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
@@ -17,23 +19,40 @@ import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;
 import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.SignalType;
 
 /** A native service against a caller whose every frame the test writes. */
 class NativeSessionTest extends Ends {
-  private static final Terms TERMS = Terms.of(2, 2048, 0, 4 << 20, PATIENCE.toMillis());
+  private static final Terms TERMS = Terms.of(2, 2048, 1, 4 << 20, PATIENCE.toMillis());
+  private static final int STREAM = 2;
+  private static final DeviceFunction.WithItems<Integer, Integer, Integer> SLOW =
+      intFunction("slow").withItems(Codec.of(Integer.class));
 
   private final LinkRig rig = new LinkRig();
   private final Gate gate = new Gate();
+  private final CompletableFuture<SignalType> endOfItems = new CompletableFuture<>();
   private Server server;
   private Device bystander;
   private LinkProbe caller;
 
   @BeforeEach
   void start() throws Exception {
-    server = serve(basics().handle(HELD, gate::handle).build(), "");
+    server =
+        serve(
+            basics()
+                .handle(HELD, gate::handle)
+                .handle(
+                    SLOW,
+                    (n, items) ->
+                        items.doFinally(endOfItems::complete).concatMap(gate::handle, 0).last())
+                .build(),
+            "");
     bystander = connect(server, "");
     caller = rig.connect(server.address());
   }
@@ -106,7 +125,7 @@ class NativeSessionTest extends Ends {
   @Test
   void dropsACallerThatExceedsItsSlots() throws Exception {
     hello();
-    request(2, SAME.id(), 0, PATIENCE.toNanos(), new byte[4]);
+    request(STREAM + 1, SAME.id(), 0, PATIENCE.toNanos(), new byte[4]);
 
     expectRejection("beyond the agreed 2 slots");
   }
@@ -132,6 +151,55 @@ class NativeSessionTest extends Ends {
 
     expectFailure(device.ready(), Reason.DENIED, false, "not today");
     expectFailure(device.call(SAME, 1), Reason.DENIED, false, "not today");
+  }
+
+  @Test
+  void dropsACallerThatSendsItemsUnasked() throws Exception {
+    openStream();
+    send(NativeFrame.ITEM, STREAM, 0, new byte[4]);
+    send(NativeFrame.ITEM, STREAM, 0, new byte[4]);
+
+    expectRejection("sent more than was asked for");
+    assertThat(endOfItems.get()).isNotEqualTo(SignalType.ON_COMPLETE);
+  }
+
+  @Test
+  void answersAnItemThatItCannotReadAndKeepsTheConnection() throws Exception {
+    openStream();
+    send(NativeFrame.ITEM, STREAM, 0, new byte[3]);
+    send(NativeFrame.END, STREAM, Status.OK, new byte[0]);
+
+    ByteBuffer reply = next();
+    assertThat(NativeFrame.code(reply, 0)).isEqualTo(Status.BAD_ITEMS);
+    assertThat(textOf(reply)).contains("cannot read an item");
+    assertThat(endOfItems.get()).isNotEqualTo(SignalType.ON_COMPLETE);
+    request(0, SAME.id(), 0, PATIENCE.toNanos(), new byte[4]);
+    assertThat(NativeFrame.code(next(), 0)).isEqualTo(Status.OK);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {NativeFrame.EAGER_LIMIT, NativeFrame.EAGER_LIMIT + 1})
+  void freesALargeItemWhoseConnectionIsLostHalfway(int length) throws Exception {
+    openStream();
+    byte[] announced = new byte[Integer.BYTES];
+    Body.allocate(Integer.BYTES).putInt(0, length).get(0, announced);
+    send(NativeFrame.kind(NativeFrame.ITEM, NativeFrame.FLAG_LARGE, 0), STREAM, 0, announced);
+    send(NativeFrame.PIECE, STREAM, 0, new byte[1000]);
+    until(() -> server.stats().heldBytes() == length);
+
+    caller.close();
+    until(() -> server.stats().heldBytes() == 0 && server.stats().runningCalls() == 0);
+    assertThat(endOfItems.get()).isNotEqualTo(SignalType.ON_COMPLETE);
+  }
+
+  /** Calls {@link #SLOW}, and reads its demand for one item. */
+  private void openStream() throws InterruptedException {
+    hello();
+    int kind = NativeFrame.kind(NativeFrame.REQUEST, NativeFrame.FLAG_ITEMS, 0);
+    send(kind, STREAM, SLOW.function().id(), 1, new byte[4]);
+    ByteBuffer credit = next();
+    assertThat(NativeFrame.type(credit, 0)).isEqualTo(NativeFrame.CREDIT);
+    assertThat(NativeFrame.extra(credit, 0)).isEqualTo(1);
   }
 
   private void hello() throws InterruptedException {
