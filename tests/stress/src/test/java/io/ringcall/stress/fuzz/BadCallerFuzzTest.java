@@ -2,13 +2,18 @@ package io.ringcall.stress.fuzz;
 
 import static io.ringcall.internal.wire.NativeFrame.CANCEL;
 import static io.ringcall.internal.wire.NativeFrame.CREDIT;
+import static io.ringcall.internal.wire.NativeFrame.END;
 import static io.ringcall.internal.wire.NativeFrame.GOODBYE;
 import static io.ringcall.internal.wire.NativeFrame.HELLO;
+import static io.ringcall.internal.wire.NativeFrame.ITEM;
+import static io.ringcall.internal.wire.NativeFrame.METADATA;
 import static io.ringcall.internal.wire.NativeFrame.PIECE;
 import static io.ringcall.internal.wire.NativeFrame.PING;
 import static io.ringcall.internal.wire.NativeFrame.REQUEST;
 import static io.ringcall.internal.wire.PlainFrame.REQUEST_MAGIC;
+import static io.ringcall.stress.fuzz.Bystander.COUNT_TEXTS;
 import static io.ringcall.stress.fuzz.Bystander.ECHO;
+import static io.ringcall.stress.fuzz.Bystander.MIRROR;
 import static io.ringcall.stress.fuzz.Bystander.NEVER;
 import static io.ringcall.stress.fuzz.Bystander.REPEAT;
 import static io.ringcall.stress.fuzz.Bystander.TEXT;
@@ -18,6 +23,8 @@ import io.ringcall.Dialect;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Status;
+import io.ringcall.internal.wire.StreamOpening;
 import io.ringcall.internal.wire.Terms;
 import io.ringcall.stress.rig.Logs;
 import io.ringcall.stress.rig.RawPeer;
@@ -55,6 +62,8 @@ class BadCallerFuzzTest {
   static Stream<byte[]> nativeScripts() {
     byte[] metadata = Metadata.encode(Map.of("key", "value"));
     int oneWay = NativeFrame.kind(REQUEST, NativeFrame.FLAG_ONE_WAY, 0);
+    int withItems = NativeFrame.kind(REQUEST, NativeFrame.FLAG_ITEMS, 0);
+    int withDeadline = withItems | NativeFrame.kind(0, NativeFrame.FLAG_DEADLINE, 0);
     return Stream.of(
             new Script().frame(REQUEST, 0, ECHO.id(), MICROS_LEFT),
             new Script().frame(HELLO, 0, 0, 0, Terms.of(0, 1, -1, -1, 0).toBytes()),
@@ -88,7 +97,30 @@ class BadCallerFuzzTest {
                 .frame(REQUEST, 0, ECHO.id(), MICROS_LEFT)
                 .with(Script.WITH_NEXT)
                 .frame(CREDIT, FIRST_STREAM, 264, -1)
-                .frame(CANCEL, FIRST_STREAM, 0, 0))
+                .frame(CANCEL, FIRST_STREAM, 0, 0),
+            hello()
+                .frame(withItems, FIRST_STREAM, MIRROR.function().id(), 2)
+                .frame(ITEM, FIRST_STREAM, 0, 0, new byte[1])
+                .large(ITEM, FIRST_STREAM, 0, 0, 240)
+                .frame(PIECE, FIRST_STREAM, 0, 0, new byte[120])
+                .with(Script.JAMMED)
+                .frame(PIECE, FIRST_STREAM, 120, 0, new byte[120])
+                .frame(CREDIT, FIRST_STREAM, 25, 1)
+                .large(ITEM, FIRST_STREAM, 0, 0, 70_000)
+                .with(Script.THEN_WAIT)
+                .frame(END, FIRST_STREAM, Status.BAD_ITEMS, 0),
+            hello()
+                .frame(
+                    withDeadline,
+                    FIRST_STREAM,
+                    COUNT_TEXTS.function().id(),
+                    StreamOpening.pack(1, MICROS_LEFT * 1000))
+                .frame(withItems, FIRST_STREAM + 1, COUNT_TEXTS.function().id(), 1)
+                .frame(ITEM, FIRST_STREAM, 0, 0, new byte[8])
+                .frame(ITEM, FIRST_STREAM + 1, 0, 0, new byte[3])
+                .with(Script.THEN_WAIT)
+                .frame(END, FIRST_STREAM, Status.OK, 0)
+                .frame(METADATA, FIRST_STREAM, 1, 0, metadata))
         .map(Script::toBytes);
   }
 

@@ -1,7 +1,10 @@
 package io.ringcall.stress.fuzz;
 
+import static io.ringcall.internal.wire.NativeFrame.CANCEL;
+import static io.ringcall.internal.wire.NativeFrame.CREDIT;
 import static io.ringcall.internal.wire.NativeFrame.GOODBYE;
 import static io.ringcall.internal.wire.NativeFrame.ITEM;
+import static io.ringcall.internal.wire.NativeFrame.METADATA;
 import static io.ringcall.internal.wire.NativeFrame.PIECE;
 import static io.ringcall.internal.wire.NativeFrame.PROCEED;
 import static io.ringcall.internal.wire.NativeFrame.REJECT;
@@ -9,23 +12,30 @@ import static io.ringcall.internal.wire.NativeFrame.REPLY;
 import static io.ringcall.internal.wire.NativeFrame.WELCOME;
 import static io.ringcall.internal.wire.PlainFrame.RESPONSE_MAGIC;
 import static io.ringcall.stress.fuzz.Bystander.ECHO;
+import static io.ringcall.stress.fuzz.Bystander.MIRROR;
 import static io.ringcall.stress.fuzz.Bystander.REPEAT;
 import static io.ringcall.stress.fuzz.Bystander.TEXT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.ringcall.DeviceCallException;
 import io.ringcall.Dialect;
 import io.ringcall.client.Device;
+import io.ringcall.internal.dialect.MetadataFrames;
+import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;
 import io.ringcall.internal.wire.Welcome;
 import io.ringcall.stress.rig.Logs;
 import io.ringcall.stress.rig.RawPeer;
 import io.ringcall.stress.rig.World;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Flux;
 
@@ -36,6 +46,7 @@ class BadServiceFuzzTest {
   private static final int TYPED = 0x10001;
   private static final int LARGE = 0x10002;
   private static final int STREAM = 0x10004;
+  private static final int TWO_WAY = 0x10005;
 
   @MethodSource("nativeScripts")
   @FuzzTest
@@ -49,6 +60,23 @@ class BadServiceFuzzTest {
     play(script, Dialect.PLAIN);
   }
 
+  @Test
+  void aServiceThatSendsItemsUnaskedIsDropped() {
+    World world = new World();
+    RawPeer peer = RawPeer.listening(world, "bad");
+    Device device = world.device("bad" + Bystander.query(Dialect.NATIVE)).build();
+    Flux<byte[]> results = device.stream(MIRROR, new byte[1], Flux.never());
+    Script twoItems = welcome().frame(ITEM, STREAM, 0, 0).frame(ITEM, STREAM, 0, 0);
+    CompletableFuture<Void> askedForOne =
+        results.concatMap(item -> Flux.never(), 0).then().toFuture();
+    world.settle();
+    Script.play(twoItems.toBytes(), Dialect.NATIVE, peer, world);
+
+    assertThatThrownBy(() -> askedForOne.getNow(null))
+        .hasMessageContaining("more than was asked for");
+    assertThat(device.stats().streams()).isZero();
+  }
+
   private static void play(byte[] script, Dialect dialect) {
     try (Logs logs = new Logs()) {
       Bystander bystander = new Bystander();
@@ -60,7 +88,9 @@ class BadServiceFuzzTest {
                   device.call(ECHO, new byte[1]),
                   device.call(TEXT, "text"),
                   device.call(ECHO, new byte[66_000]),
-                  device.stream(REPEAT, new byte[1]).take(3))
+                  device.stream(REPEAT, new byte[1]).take(3),
+                  device.withStreamTimeout(Duration.ofMillis(350)).stream(
+                      MIRROR, new byte[1], Flux.just(1, 300, 66_000).map(byte[]::new)))
               .map(
                   call ->
                       Flux.from(call).then().onErrorComplete(DeviceCallException.class).toFuture())
@@ -78,6 +108,7 @@ class BadServiceFuzzTest {
 
   static Stream<byte[]> nativeScripts() {
     byte[] welcome = welcomeBody("(string) -> list<{i32, optional<f64[]>}>");
+    byte[] metadata = Metadata.encode(Map.of("key", "value"));
     return Stream.of(
             new Script().frame(REJECT, 0, Status.DENIED, 0, new byte[] {'n', 'o'}),
             new Script().frame(REPLY, SMALL, 0, 0),
@@ -100,7 +131,22 @@ class BadServiceFuzzTest {
                 .frame(GOODBYE, 0, 0, 0)
                 .with(Script.THEN_WAIT)
                 .frame(REPLY, STREAM, Status.UNAVAILABLE, 0)
-                .frame(WELCOME, 0, 0, 0, welcome))
+                .frame(WELCOME, 0, 0, 0, welcome),
+            welcome()
+                .frame(METADATA, TWO_WAY, MetadataFrames.HEADERS, 0, metadata)
+                .frame(CREDIT, TWO_WAY, 0, 3)
+                .frame(ITEM, TWO_WAY, 0, 0, new byte[1])
+                .frame(PROCEED, TWO_WAY, 0, 0)
+                .frame(METADATA, TWO_WAY, 0, 0, metadata)
+                .frame(METADATA, TWO_WAY, MetadataFrames.TRAILERS, 0)
+                .frame(REPLY, TWO_WAY, Status.OK, 0),
+            welcome()
+                .with(Script.JAMMED)
+                .frame(CREDIT, TWO_WAY, 0, -1)
+                .with(Script.THEN_WAIT)
+                .frame(CANCEL, TWO_WAY, 0, 0)
+                .frame(REPLY, TWO_WAY, Status.BAD_ITEMS, 0)
+                .frame(CREDIT, STREAM, 0, 1))
         .map(Script::toBytes);
   }
 

@@ -21,6 +21,10 @@ final class Bystander {
   static final DeviceFunction<byte[], byte[]> ECHO = raw("echo");
   static final DeviceFunction<byte[], byte[]> NEVER = raw("never");
   static final DeviceFunction<byte[], byte[]> REPEAT = raw("repeat");
+  static final DeviceFunction.WithItems<byte[], byte[], byte[]> MIRROR =
+      raw("mirror").withItems(Codec.bytes());
+  static final DeviceFunction.WithItems<byte[], String, byte[]> COUNT_TEXTS =
+      raw("countTexts").withItems(Codec.of(String.class));
   static final DeviceFunction<String, String> TEXT =
       DeviceFunction.of("text", Codec.of(String.class), Codec.of(String.class));
 
@@ -42,6 +46,8 @@ final class Bystander {
             .handle(NEVER, bytes -> Mono.never())
             .handle(HELD, bytes -> answer.asMono())
             .handleStream(REPEAT, bytes -> Flux.just(bytes, bytes, bytes))
+            .handleStream(MIRROR, (bytes, items) -> items.take(3).concatWith(Mono.never()))
+            .handle(COUNT_TEXTS, (bytes, texts) -> texts.count().thenReturn(bytes))
             .build();
     server = world.bind(world.server(NAME + query(Dialect.NATIVE)), service);
     device = world.device(NAME + query(Dialect.NATIVE)).build();

@@ -31,10 +31,15 @@ final class Referee {
     } else if (ofService && type == NativeFrame.PIECE) {
       bytesOwedById.computeIfPresent(
           id, (key, owed) -> owed > bodyLength ? owed - bodyLength : null);
-    } else if (ofService && id != 0 && bytesOwedById.containsKey(id)) {
+    } else if (ofService && id != 0 && bytesOwedById.containsKey(id) && !isAboutItems(type)) {
       breaches.add("the service sent a frame of type " + type + " amid the pieces of its id");
     } else if (ofService && (NativeFrame.flags(buffer, frame) & NativeFrame.FLAG_LARGE) != 0) {
       bytesOwedById.put(id, buffer.getInt(body));
     }
+  }
+
+  /** These steer the caller's items, so they need not wait for the service's own. */
+  private static boolean isAboutItems(int type) {
+    return type == NativeFrame.CREDIT || type == NativeFrame.CANCEL || type == NativeFrame.PROCEED;
   }
 }
