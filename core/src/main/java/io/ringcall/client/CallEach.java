@@ -20,24 +20,27 @@ import reactor.util.context.Context;
 
 /**
  * One call for each element, with the results in order. Elements that were requested, are in flight
- * or are undelivered never outnumber the slots.
+ * or are undelivered never outnumber the slots, nor take more memory than the device has for them.
  *
  * <p>{@code flatMapSequential} would start before there is demand, fix its window before the
  * handshake has agreed one, and let an error overtake the results before it.
  */
 final class CallEach<A, R> extends FluxOperator<A, R> {
   private final Dispatcher dispatcher;
+  private final int functionId;
   private final Function<A, Mono<R>> call;
 
-  private CallEach(Flux<? extends A> source, Dispatcher dispatcher, Function<A, Mono<R>> call) {
+  private CallEach(
+      Flux<? extends A> source, Dispatcher dispatcher, int functionId, Function<A, Mono<R>> call) {
     super(source);
     this.dispatcher = dispatcher;
+    this.functionId = functionId;
     this.call = call;
   }
 
   static <A, R> Flux<R> of(
-      Flux<? extends A> source, Dispatcher dispatcher, Function<A, Mono<R>> call) {
-    return onAssembly(new CallEach<>(source, dispatcher, call));
+      Flux<? extends A> source, Dispatcher dispatcher, int functionId, Function<A, Mono<R>> call) {
+    return onAssembly(new CallEach<>(source, dispatcher, functionId, call));
   }
 
   @Override
@@ -62,6 +65,7 @@ final class CallEach<A, R> extends FluxOperator<A, R> {
 
     // The drainer's. The subscriber is null once it has ended.
     private @Nullable CoreSubscriber<? super R> actual;
+    private final ResultsAhead memory = new ResultsAhead(dispatcher, functionId);
     private int inWindow;
     private boolean awaitingConnection;
 
@@ -131,6 +135,7 @@ final class CallEach<A, R> extends FluxOperator<A, R> {
         emitInOrder();
         if (cancelled) {
           actual = null;
+          memory.close();
           for (Outcome outcome; (outcome = inOrder.poll()) != null; ) {
             outcome.dispose();
           }
@@ -149,6 +154,7 @@ final class CallEach<A, R> extends FluxOperator<A, R> {
         if (next == null ? !noMore : !next.done) {
           return;
         }
+        memory.onResult();
         Throwable error = next == null ? sourceError : next.error;
         if (next == null || error != null) {
           finish(subscriber, error);
@@ -188,7 +194,7 @@ final class CallEach<A, R> extends FluxOperator<A, R> {
             dispatcher.replicas().awaitConnection().subscribe(on -> drain(), e -> {}));
       }
       awaitingConnection = slots == 0;
-      int room = Math.max(slots, 1) - inWindow;
+      int room = memory.book(Math.max(slots, 1) - inWindow, inWindow);
       if (room > 0) {
         inWindow += room;
         upstream.request(room);

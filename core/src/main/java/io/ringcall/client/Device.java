@@ -132,7 +132,10 @@ public final class Device implements AutoCloseable {
     checkUnary(function);
     Route each = routeOf(function).asSelfLimited();
     return CallEach.<A, R>of(
-        Flux.from(arguments), dispatcher, argument -> call(each, function, argument));
+        Flux.from(arguments),
+        dispatcher,
+        function.id(),
+        argument -> call(each, function, argument));
   }
 
   /**

@@ -6,10 +6,10 @@ import io.ringcall.DeviceCallException;
 import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
+import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.flow.Demand;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.ItemReceiver;
-import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.flow.MessageReceiver;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.loop.Activity;
@@ -86,14 +86,15 @@ final class ArgumentStream implements MessageReceiver.Recipient {
           "an item takes " + length + " bytes, and " + end.terms().describeMaxMessage());
     }
     if (large) {
-      end.messagesIn.expect(id, (int) length, Pace.ofArgumentItem(length), this);
+      Pace pace = end.paceOf(NativeFrame.flags(buffer, frame), Pace.ofArgumentItem(length));
+      end.messagesIn.expect(id, (int) length, pace, this);
     } else {
       deliver(buffer, frame + HEADER_LENGTH, bodyLength);
     }
   }
 
   @Override
-  public void onMessage(ByteBuffer message, MemoryBudget.@Nullable Claim claim) {
+  public void onMessage(ByteBuffer message, ClaimPool.@Nullable Claim claim) {
     try {
       deliver(message, 0, message.capacity());
     } finally {

@@ -143,7 +143,11 @@ final class CallRunner {
       }
       argument = Payloads.decodeArguments(handler.function(), into);
     } catch (Throwable e) {
-      throw unreadable(handler, "the arguments", Status.BAD_ARGUMENTS, e);
+      int status = into.exceededHeap() ? Status.ARGUMENTS_TOO_LARGE : Status.BAD_ARGUMENTS;
+      throw unreadable(handler, "the arguments", status, e);
+    }
+    if (request.claim != null) {
+      request.claim.onDecoded(into.heapCost());
     }
     long resultLength = Payloads.resultLength(handler.function(), argument);
     if (resultLength > responder.maxResultLength()) {

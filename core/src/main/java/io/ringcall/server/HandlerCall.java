@@ -3,7 +3,7 @@ package io.ringcall.server;
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.HandlerScope;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.flow.MemoryBudget;
+import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.service.Handler.Mode;
@@ -40,7 +40,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   final Map<String, String> metadata;
 
   private final boolean oneWay;
-  private final MemoryBudget.@Nullable Claim claim;
+  private final ClaimPool.@Nullable Claim claim;
   private final @Nullable ArgumentStream argumentStream;
   private volatile @Nullable Subscription upstream;
 

@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.dialect.MetadataFrames;
+import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.payload.SlotWriter;
@@ -9,16 +10,52 @@ import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
+import org.jspecify.annotations.Nullable;
 
 /** Answers the requests that use one slot or stream index of a native connection. */
 final class NativeResponder extends Responder {
   final FlowEnd end;
 
-  /** The id of the latest request. */
+  /** Of the latest request. */
   int id;
 
-  NativeResponder(FlowEnd end) {
+  int functionId;
+
+  /** Room for the result of a function that is known for bulk ones, until the answer. */
+  ClaimPool.@Nullable Claim resultClaim;
+
+  private final LargeResults largeResults;
+  private @Nullable HeldResult held;
+
+  private record HeldResult(Object result, Runnable retry) {}
+
+  NativeResponder(FlowEnd end, LargeResults largeResults) {
     this.end = end;
+    this.largeResults = largeResults;
+  }
+
+  /** The size of result that the function has lately given, or 0 if that fits one frame. */
+  int expectedResultBytes() {
+    int expected = end.account.budget.resultSizes.of(functionId);
+    return expected > end.outbox.slotCapacity() ? expected : 0;
+  }
+
+  @Override
+  boolean holdUntilRoom(Object result, Runnable retry) {
+    int expected = expectedResultBytes();
+    if (expected == 0
+        || (held == null && end.account.hasRoomToSend(expected))
+        || end.mayProduce(expected)) {
+      return false;
+    }
+    if (held == null) {
+      if (!largeResults.hold(result, expected)) {
+        throw new Refusal(Status.RESULT_DROPPED, end.account.describeLimit());
+      }
+      held = new HeldResult(result, retry);
+    }
+    end.waitForRoom(retry);
+    return true;
   }
 
   @Override
@@ -43,19 +80,29 @@ final class NativeResponder extends Responder {
 
   @Override
   void commit(SlotWriter payload) {
+    int length = (int) payload.length();
+    end.account.budget.resultSizes.observe(functionId, length, length > end.outbox.slotCapacity());
     checkRoom(payload);
     end.messagesOut.send(payload, NativeFrame.REPLY, id, Status.OK, 0, Pace.PUSHED);
+    releaseResultMemory();
   }
 
-  /** Throws a {@link Refusal} if the open payload would have to wait, and there is no memory. */
+  /**
+   * Throws a {@link Refusal} if the open payload is a frame that would have to wait, and there is
+   * no memory. A large message is never refused: room for its expected size was found before it was
+   * made, and one that surprises holds the function's next calls back.
+   */
   void checkRoom(SlotWriter payload) {
-    if (!end.outbox.leavesAtOnce(payload) && !end.account.hasRoomToSend(payload.length())) {
+    if (!end.outbox.leavesAtOnce(payload)
+        && payload.length() <= end.outbox.slotCapacity()
+        && !end.account.hasRoomToSend(payload.length())) {
       throw new Refusal(Status.RESULT_DROPPED, end.account.describeLimit());
     }
   }
 
   @Override
   void answer(int status, String text) {
+    releaseResultMemory();
     if (end.messagesOut.has(id)) {
       // The reply must not overtake the pieces of a stream's last item.
       int answered = id;
@@ -71,6 +118,7 @@ final class NativeResponder extends Responder {
 
   @Override
   void answerDeclared(byte[] exception) {
+    releaseResultMemory();
     int answered = id;
     Runnable reply =
         () -> end.messagesOut.push(exception, NativeFrame.REPLY, answered, Status.DECLARED_ERROR);
@@ -97,6 +145,18 @@ final class NativeResponder extends Responder {
         throw new Refusal(Status.RESULT_DROPPED, end.account.describeLimit());
       }
       MetadataFrames.send(end.outbox, id, which, metadata);
+    }
+  }
+
+  void releaseResultMemory() {
+    if (resultClaim != null) {
+      resultClaim.release();
+      resultClaim = null;
+    }
+    if (held != null) {
+      end.stopWaitingForRoom(held.retry);
+      largeResults.release(held.result);
+      held = null;
     }
   }
 

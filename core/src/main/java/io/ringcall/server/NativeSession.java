@@ -73,6 +73,7 @@ final class NativeSession extends FlowEnd implements Session {
       case NativeFrame.PIECE ->
           messagesIn.onPiece(
               id, NativeFrame.code(buffer, frame), buffer, frame + HEADER_LENGTH, bodyLength);
+      case NativeFrame.WINDOW -> onWindow(messagesIn.uploadWindow::onGivenBack, extra);
       case NativeFrame.PING -> transit.observe(extra, loop.nanoTime());
       case NativeFrame.HELLO ->
           onHello(extra, Body.copy(buffer, frame + HEADER_LENGTH, bodyLength));
@@ -105,7 +106,7 @@ final class NativeSession extends FlowEnd implements Session {
     helloOverdue.cancel();
     transit.observe(extra, loop.nanoTime());
     responders = new NativeResponder[agreed.slots() + agreed.maxStreams()];
-    begin(agreed, asked.livenessMillis());
+    beginFlow(agreed, asked.livenessMillis());
     messagesOut.push(new Welcome(agreed, handlers.listing()).toBytes(), NativeFrame.WELCOME, 0, 0);
   }
 
@@ -128,6 +129,7 @@ final class NativeSession extends FlowEnd implements Session {
     }
     long payloadLength = length - metadataLength;
     request.functionId = NativeFrame.code(buffer, frame);
+    responder.functionId = request.functionId;
     request.hasNullArgument = isFlagged(flags, NativeFrame.FLAG_NULL_ARGUMENT, Feature.NAMES);
     boolean inTime =
         NativeFrame.index(id) < terms().slots()
@@ -142,7 +144,8 @@ final class NativeSession extends FlowEnd implements Session {
       responder.answer(Status.EXPIRED, "");
     } else if (large) {
       request.setPayload(buffer, body, 0);
-      pending.announce(request, (int) length, metadataLength, responder);
+      Pace pace = paceOf(flags, Pace.ofRequest(payloadLength));
+      pending.announce(request, (int) length, metadataLength, pace, responder);
     } else {
       request.setPayload(buffer, body, (int) payloadLength);
       if (metadataLength > 0 || !request.metadata.isEmpty()) {
@@ -192,7 +195,7 @@ final class NativeSession extends FlowEnd implements Session {
     }
     NativeResponder responder = responders[index];
     if (responder == null) {
-      responder = new NativeResponder(this);
+      responder = new NativeResponder(this, resources.largeResults);
       responders[index] = responder;
     }
     if (responder.call != null

@@ -1,9 +1,9 @@
 package io.ringcall.server;
 
+import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.flow.Demand;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.MemoryAccount;
-import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.flow.MessageReceiver;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.wire.Metadata;
@@ -15,26 +15,34 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds a native connection's requests until they can start: large ones until they have memory and
- * all their pieces, and any while the caller is far behind with its results. The link itself is
- * always drained, so that cancels and heartbeats get through. Owned by the loop.
+ * all their pieces, and any while there is no memory for its result. They start in order, except
+ * that those with bulk results or large arguments hold up no others. The link itself is always
+ * drained, so that cancels and heartbeats get through. Owned by the loop.
  */
 final class PendingRequests {
   private static final int HEAP_BYTES_AROUND_A_REQUEST = 256;
 
   private final CallRunner runner;
+  private final FlowEnd end;
   private final MemoryAccount account;
   private final MessageReceiver messages;
-  private final Set<Pending> whole = new LinkedHashSet<>();
+  private final Set<Pending> light = new LinkedHashSet<>();
+  private final Set<Pending> heavy = new LinkedHashSet<>();
+  private final Runnable wake;
+  private boolean awaitsDecoded;
 
   PendingRequests(CallRunner runner, FlowEnd end) {
     this.runner = runner;
+    this.end = end;
+    this.wake = () -> end.loop.post(this::startWhole);
     this.account = end.account;
     this.messages = end.messagesIn;
   }
 
   /** Takes a request that came in one frame. */
   void accept(Request request, int metadataLength, NativeResponder responder) {
-    if (whole.isEmpty() && account.allowsMore()) {
+    int expected = responder.expectedResultBytes();
+    if (light.isEmpty() && !MemoryAccount.isBulk(expected) && end.mayProduce(expected)) {
       runner.start(request, responder);
       return;
     }
@@ -44,55 +52,74 @@ final class PendingRequests {
       pending.heldBytes = heapBytes;
       account.addHeld(heapBytes);
       runner.add(pending);
-      whole.add(pending);
+      pending.joinQueue();
     } else {
       responder.answer(Status.OVERLOADED, account.describeLimit());
     }
   }
 
   /** Takes the announcement of a large request, whose length is within {@code max-message}. */
-  void announce(Request request, int length, int metadataLength, NativeResponder responder) {
+  void announce(
+      Request request, int length, int metadataLength, Pace pace, NativeResponder responder) {
     Pending pending = new Pending(request.detach(), responder, metadataLength);
     runner.add(pending);
-    messages.expect(responder.id, length, Pace.ofRequest(length - metadataLength), pending);
+    messages.expect(responder.id, length, pace, pending);
   }
 
+  /** Starts all that can start now. */
   void startWhole() {
-    while (!whole.isEmpty() && account.allowsMore()) {
-      Pending pending = whole.iterator().next();
-      if (pending.hasDeadline() && pending.deadlineNanos - runner.loop.nanoTime() <= 0) {
-        runner.abort(pending, Status.EXPIRED, "");
-        continue;
-      }
-      pending.leaveQueue();
-      runner.remove(pending);
-      runner.start(pending.request, pending.responder);
-      runner.afterCall();
+    awaitsDecoded = false;
+    while (startFirst(light) || (light.isEmpty() && startFirst(heavy))) {
+      // The condition does the work.
     }
+    if (!awaitsDecoded) {
+      account.budget.decoded.stopWaiting(wake);
+    }
+  }
+
+  private boolean startFirst(Set<Pending> queue) {
+    if (queue.isEmpty()) {
+      return false;
+    }
+    Pending first = queue.iterator().next();
+    if (first.hasDeadline() && first.deadlineNanos - runner.loop.nanoTime() <= 0) {
+      runner.abort(first, Status.EXPIRED, "");
+    } else if (queue == light && first.isHeavy()) {
+      // An earlier call has since shown how large the function's results are.
+      light.remove(first);
+      heavy.add(first);
+    } else if (first.hasMemoryToStart()) {
+      first.leaveQueue();
+      runner.remove(first);
+      runner.start(first.request, first.responder);
+      runner.afterCall();
+    } else {
+      return false;
+    }
+    return true;
   }
 
   /** A request that has not started. */
   private final class Pending extends ServedCall implements MessageReceiver.Recipient {
     private final Request request;
-    private final int id;
+    private final NativeResponder slot;
     private final int metadataLength;
     private int heldBytes;
 
     Pending(Request request, NativeResponder responder, int metadataLength) {
       super(responder, request.deadlineNanos);
       this.request = request;
-      this.id = responder.id;
+      this.slot = responder;
       this.metadataLength = metadataLength;
     }
 
     @Override
-    public void onMessage(ByteBuffer message, MemoryBudget.@Nullable Claim claim) {
+    public void onMessage(ByteBuffer message, ClaimPool.@Nullable Claim claim) {
       int payloadLength = message.capacity() - metadataLength;
       request.claim = claim;
       request.setPayload(message, 0, payloadLength);
       request.metadata = Metadata.decode(message, payloadLength, metadataLength);
-      whole.add(this);
-      startWhole();
+      joinQueue();
     }
 
     @Override
@@ -109,8 +136,38 @@ final class PendingRequests {
               .formatted(length));
     }
 
+    void joinQueue() {
+      (isHeavy() ? heavy : light).add(this);
+      startWhole();
+    }
+
+    boolean isHeavy() {
+      return MemoryAccount.isBulk(slot.expectedResultBytes())
+          || MemoryAccount.isBulk(request.length);
+    }
+
+    /** If this gives false, {@link #startWhole} runs when that may have changed. */
+    boolean hasMemoryToStart() {
+      int expected = slot.expectedResultBytes();
+      if (!end.mayProduce(expected)) {
+        // A caller that reads slowly must not keep the function from others.
+        slot.releaseResultMemory();
+        return false;
+      }
+      if (request.claim != null && isHeavy() && !account.budget.decoded.admits(wake)) {
+        awaitsDecoded = true;
+        return false;
+      }
+      if (slot.resultClaim == null && MemoryAccount.isBulk(expected) && request.stream == null) {
+        slot.resultClaim =
+            runner.resources.largeResults.claimToRun(request.functionId, expected, wake);
+      }
+      return slot.resultClaim == null || slot.resultClaim.isGranted();
+    }
+
     void leaveQueue() {
-      whole.remove(this);
+      light.remove(this);
+      heavy.remove(this);
       account.addHeld(-heldBytes);
     }
 
@@ -121,14 +178,18 @@ final class PendingRequests {
 
     @Override
     boolean outlivesCaller() {
-      return request.oneWay && whole.contains(this);
+      return request.oneWay && (light.contains(this) || heavy.contains(this));
     }
 
     @Override
     void abort(int status) {
       leaveQueue();
       request.releaseClaim();
-      messages.discard(id);
+      messages.discard(slot.id);
+      // Those behind it may have waited for it alone.
+      if (!light.isEmpty() || !heavy.isEmpty()) {
+        wake.run();
+      }
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.ringcall.server;
 
-import io.ringcall.internal.flow.MemoryBudget;
+import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.wire.Body;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -27,7 +27,7 @@ final class Request {
   int length;
 
   /** Set for a large message, whose buffer is its own. The call that serves it releases it. */
-  MemoryBudget.@Nullable Claim claim;
+  ClaimPool.@Nullable Claim claim;
 
   void setPayload(ByteBuffer bytes, int at, int payloadLength) {
     // A store that changes nothing would still cost the collector's barrier.

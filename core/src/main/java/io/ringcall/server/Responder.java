@@ -21,6 +21,16 @@ abstract class Responder {
   /** Whether a codec is writing to this connection, so that no other answer may start. */
   abstract boolean isEncoding();
 
+  /**
+   * Keeps a result until there is memory to encode it, and then runs {@code retry}, unless the call
+   * has been answered meanwhile. Throws a {@link Refusal} if the result cannot be kept either.
+   *
+   * @return false if it need not wait
+   */
+  boolean holdUntilRoom(Object result, Runnable retry) {
+    return false;
+  }
+
   /** Opens the result's payload. Whoever opens closes. */
   abstract SlotWriter open();
 

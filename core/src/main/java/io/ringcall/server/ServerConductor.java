@@ -237,7 +237,7 @@ final class ServerConductor implements Acceptor {
         callers.size(),
         countersByLoop.stream().mapToInt(ServerCounters::running).sum(),
         countersByLoop.stream().mapToLong(ServerCounters::requests).sum(),
-        resources.budget.heldBytes(),
+        resources.budget.heldBytes() + resources.largeResults.waitingBytes(),
         listener.overruns() + resources.overruns.get(),
         loops.stream().mapToLong(EventLoop::busyNanos).sum(),
         listener.queuePair(),

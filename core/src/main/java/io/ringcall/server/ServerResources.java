@@ -9,14 +9,13 @@ import java.util.function.Function;
 
 /** What all of one server's connections share. Thread-safe. */
 final class ServerResources {
-  private static final long MAX_DEFAULT_BUDGET = 256L << 20;
-  private static final int HEAP_SHARE = 8;
 
   final Settings settings;
   final Function<? super Caller, Service> services;
   final List<ServerInterceptor> interceptors;
   final BlockingPool blockingPool;
   final MemoryBudget budget;
+  final LargeResults largeResults;
   final AtomicLong overruns = new AtomicLong();
 
   ServerResources(
@@ -27,14 +26,14 @@ final class ServerResources {
     this.services = services;
     this.interceptors = interceptors;
     this.budget = new MemoryBudget(budgetOf(settings));
+    this.largeResults = new LargeResults(budget);
     this.blockingPool =
         new BlockingPool(BlockingThreads.of(settings), settings.get(Option.BLOCKING_QUEUE));
   }
 
   private static long budgetOf(Settings settings) {
     int maxMessage = settings.get(Option.MAX_MESSAGE);
-    long ofHeap = Math.min(Runtime.getRuntime().maxMemory() / HEAP_SHARE, MAX_DEFAULT_BUDGET);
-    long budget = settings.find(Option.MESSAGE_BUDGET).orElse(Math.max(ofHeap, maxMessage));
+    long budget = MemoryBudget.limitOf(settings);
     if (budget < maxMessage) {
       throw new IllegalArgumentException(
           "option message-budget cannot be %d: it must hold one message of max-message, %d"

@@ -2,6 +2,7 @@ package io.ringcall.server;
 
 import io.ringcall.internal.Log;
 import io.ringcall.internal.service.Handler;
+import io.ringcall.internal.wire.Refusal;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 
@@ -59,7 +60,7 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
   /** Answers, on the loop. */
   @Override
   public void run() {
-    if (!finish()) {
+    if (waitsForMemory() || !finish()) {
       return;
     }
     if (error == null) {
@@ -68,5 +69,15 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
       runner.answerFailure(handler, error, deadlineNanos, responder);
     }
     afterAnswer();
+  }
+
+  private boolean waitsForMemory() {
+    try {
+      return result != null && responder.call == this && responder.holdUntilRoom(result, this);
+    } catch (Refusal noMemory) {
+      result = null;
+      error = noMemory;
+      return false;
+    }
   }
 }

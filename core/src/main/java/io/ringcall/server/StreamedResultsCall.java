@@ -2,6 +2,7 @@ package io.ringcall.server;
 
 import io.ringcall.internal.flow.ItemSender;
 import io.ringcall.internal.loop.Activity;
+import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.Status;
@@ -18,7 +19,7 @@ final class StreamedResultsCall<A extends @Nullable Object, R> extends HandlerCa
       CallRunner runner, Handler<A, R> handler, Request request, NativeResponder stream) {
     super(runner, handler, request, stream);
     this.stream = stream;
-    this.results = new ItemSender<>(runner.loop, this, Activity.Kind.HANDLER, handler.name());
+    this.results = new ItemSender<>(runner.loop, this, Activity.Kind.HANDLER, handler.function());
     results.open(stream.end, stream.id, request.demand);
   }
 
@@ -65,6 +66,11 @@ final class StreamedResultsCall<A extends @Nullable Object, R> extends HandlerCa
   @Override
   public void beforeItem() {
     sendHeaders();
+  }
+
+  @Override
+  public void encode(R item, SlotWriter payload) {
+    Payloads.encodeResult(handler.function(), argument, item, payload);
   }
 
   @Override

@@ -30,13 +30,11 @@ import reactor.core.publisher.Mono;
  * loop until its last link has gone.
  */
 public final class Dispatcher {
-  /** A quarter of this is what one connection may hold in encoded large messages. */
-  private static final long MEMORY_BUDGET_BYTES = 64 << 20;
-
   public final String name;
   public final Settings settings;
   public final EventLoop loop;
   public final DeviceCounters counters;
+  public final MemoryBudget budget;
   public final Closing closing = new Closing();
 
   final Replicas<Connection> replicas;
@@ -74,7 +72,7 @@ public final class Dispatcher {
     this.waitingForMemory = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.waitingStreams = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.graceOver = loop.newAlarm(this::stop);
-    MemoryBudget budget = new MemoryBudget(MEMORY_BUDGET_BYTES);
+    this.budget = new MemoryBudget(MemoryBudget.limitOf(settings));
     Connection.Shared shared =
         new Connection.Shared(
             loop,
@@ -276,7 +274,7 @@ public final class Dispatcher {
         !replicas.isConnected()
             ? replicas.whyUnreachable()
             : exchange.state == State.WAITING_FOR_MEMORY
-                ? "; it waited behind other large messages (the service's message-budget)"
+                ? "; it waited behind other large messages (message-budget, at either end)"
                 : "; it waited for one of " + counters.slots() + " slots (slots)";
     String problem = "never sent " + exchange.describeDeadline() + why;
     return exchange.failure(name, Reason.TIMEOUT, 0, false, problem, replicas.lastError());

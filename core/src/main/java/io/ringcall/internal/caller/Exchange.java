@@ -282,7 +282,8 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
 
   private DeviceCallException unreadable(Connection from, Throwable cause) {
     String problem = "cannot read the result: " + Log.describe(cause);
-    return failure(from, Reason.PROTOCOL, 0, true, problem, cause);
+    Reason reason = from.reader().exceededHeap() ? Reason.TOO_LARGE : Reason.PROTOCOL;
+    return failure(from, reason, 0, true, problem, cause);
   }
 
   private DeviceCallException declaredFailure(

@@ -13,6 +13,7 @@ import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.StreamOpening;
@@ -58,7 +59,7 @@ final class ExchangeStreams implements ItemSender.Owner<Object> {
     this.results = new ItemReceiver(loop, name);
     this.arguments =
         exchange.function.kind().streamsArguments()
-            ? new ItemSender<>(loop, this, Activity.Kind.SOURCE, name)
+            ? new ItemSender<>(loop, this, Activity.Kind.SOURCE, exchange.function)
             : null;
   }
 
@@ -147,6 +148,11 @@ final class ExchangeStreams implements ItemSender.Owner<Object> {
   }
 
   @Override
+  public void encode(Object item, SlotWriter payload) {
+    Payloads.encodeItem(exchange.function, item, payload);
+  }
+
+  @Override
   public void write(Object item, SlotWriter payload) {
     Connection on = Objects.requireNonNull(exchange.connection);
     try {
@@ -179,7 +185,11 @@ final class ExchangeStreams implements ItemSender.Owner<Object> {
     } else {
       exchange.route.dispatcher().onCancelled(exchange);
     }
-    exchange.fail(error);
+    Object peer = exchange.route.dispatcher().name;
+    exchange.fail(
+        error instanceof Refusal noMemory
+            ? exchange.failure(peer, Reason.OVERLOADED, 0, true, noMemory.text, null)
+            : error);
   }
 
   private boolean hasDeadline() {

@@ -65,7 +65,7 @@ final class NativeConnection extends FlowEnd implements Connection {
   @Override
   public int roomFor(Exchange<?, ?> exchange) {
     if (draining
-        || (exchange.state == Exchange.State.WAITING_FOR_MEMORY && !account.allowsMore())) {
+        || (exchange.state == Exchange.State.WAITING_FOR_MEMORY && !account.allowsMore(true))) {
       return 0;
     }
     // A stream does not wait for the link, so its request may join the outbox's backlog.
@@ -79,10 +79,7 @@ final class NativeConnection extends FlowEnd implements Connection {
       return new SendOutcome.Refused(failure);
     }
     int maxMessage = terms().maxMessage();
-    int limit =
-        account.allowsMore()
-            ? maxMessage
-            : Math.min(maxMessage, Math.max(NativeFrame.EAGER_LIMIT, terms().slotSize()));
+    int limit = account.allowsMore(true) ? maxMessage : Math.min(maxMessage, limitWithoutBulk());
     SlotWriter payload = exchange.isStream() ? outbox.open(limit) : outbox.tryOpen(limit);
     if (payload == null) {
       return SendOutcome.Progress.NO_ROOM;
@@ -101,6 +98,12 @@ final class NativeConnection extends FlowEnd implements Connection {
     } finally {
       payload.close();
     }
+  }
+
+  // An older service never says that it has taken a request, so waiting for that might never end.
+  private int limitWithoutBulk() {
+    boolean small = account.allowsMore(false) || !terms().has(Feature.GROWING_WINDOWS);
+    return Math.max(small ? NativeFrame.EAGER_LIMIT : 0, outbox.slotCapacity());
   }
 
   /** Why this service cannot take the exchange, or null. */
@@ -170,7 +173,15 @@ final class NativeConnection extends FlowEnd implements Connection {
           throw new WireException("a piece at " + code + " continues no message");
         }
       }
-      case NativeFrame.PROCEED -> messagesOut.proceed(id);
+      case NativeFrame.PROCEED -> {
+        if (code == NativeFrame.TAKEN) {
+          messagesOut.onTaken(id);
+        } else {
+          messagesOut.proceed(id);
+        }
+      }
+      case NativeFrame.WINDOW ->
+          onWindow(messagesOut.uploadCredit::onGranted, NativeFrame.extra(buffer, frame));
       case NativeFrame.CREDIT, NativeFrame.CANCEL ->
           onArgumentControl(type, id, code, NativeFrame.extra(buffer, frame));
       case NativeFrame.METADATA -> onMetadata(id, code, buffer, body, bodyLength);
@@ -209,6 +220,8 @@ final class NativeConnection extends FlowEnd implements Connection {
     }
     Exchange<?, ?> exchange = find(id);
     if (exchange != null && type == NativeFrame.REPLY) {
+      account.budget.resultSizes.observe(
+          exchange.function.id(), length, length > outbox.slotCapacity());
       onReply(exchange, code, buffer, body, length);
     } else if (exchange != null && exchange.streams != null) {
       exchange.streams.onItem(this, buffer, body, length);
@@ -268,7 +281,7 @@ final class NativeConnection extends FlowEnd implements Connection {
           "%s granted slots=%d and slot-size=%d, where this caller asked for %d and %d"
               .formatted(this, terms.slots(), terms.slotSize(), wanted.slots(), askedSlotSize));
     }
-    begin(terms, welcome.terms().livenessMillis());
+    beginFlow(terms, welcome.terms().livenessMillis());
     replica.onOpen(this);
   }
 

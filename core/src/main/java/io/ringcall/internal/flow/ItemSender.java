@@ -1,10 +1,15 @@
 package io.ringcall.internal.flow;
 
+import io.ringcall.DeviceFunction;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -22,7 +27,10 @@ public final class ItemSender<T> {
     /** An item is about to be written. This is the last moment to send a frame ahead of it. */
     default void beforeItem() {}
 
-    /** Encodes an item. Throws if it cannot travel. */
+    /** Runs the item's codec and nothing else, so that the item can be measured. Any thread. */
+    void encode(T item, SlotWriter payload);
+
+    /** Encodes an item that is to be sent. Throws if it cannot travel. */
     void write(T item, SlotWriter payload);
 
     /** The source has completed, or failed if {@code error} is set, and its items have all left. */
@@ -32,15 +40,16 @@ public final class ItemSender<T> {
     void onSendFailed(Throwable error);
   }
 
+  static final int MIN_ITEMS_AHEAD = 2;
+
   private static final int MAX_FIRST_ITEMS_AHEAD = 32;
-  private static final int MIN_ITEMS_AHEAD = 2;
   private static final int MAX_ITEMS_AHEAD = 256;
   private static final int ITEMS_PER_TURN = 256;
 
   private final EventLoop loop;
   private final Owner<T> owner;
   private final Activity.Kind activity;
-  private final String function;
+  private final DeviceFunction<?, ?> function;
   private final Queue<T> items = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean drainDue = new AtomicBoolean();
   private final Runnable drain = this::drain;
@@ -49,6 +58,12 @@ public final class ItemSender<T> {
   private volatile boolean sourceEnded;
   private volatile @Nullable Throwable sourceError;
   private volatile boolean stopped;
+
+  /** An item was dropped, as the source emitted it when there was no memory. */
+  private volatile boolean overflowed;
+
+  /** Set by {@link #open}, before the source is asked for anything. */
+  private volatile @Nullable ItemsAhead memory;
 
   /** Null until {@link #open}. This field and those below are the loop's. */
   private @Nullable FlowEnd end;
@@ -62,15 +77,21 @@ public final class ItemSender<T> {
   private int ahead;
 
   private int maxAhead;
-  private long window;
+  private StreamWindow window;
+
+  /** Whether the source met its last request before that returned, and so costs no memory. */
+  private boolean answersAtOnce;
+
   private boolean draining;
 
   /** {@code activity} and {@code function} name the source, if it holds the loop up. */
-  public ItemSender(EventLoop loop, Owner<T> owner, Activity.Kind activity, String function) {
+  public ItemSender(
+      EventLoop loop, Owner<T> owner, Activity.Kind activity, DeviceFunction<?, ?> function) {
     this.loop = loop;
     this.owner = owner;
     this.activity = activity;
     this.function = function;
+    this.window = new StreamWindow(loop, 0, 0);
   }
 
   /** Lets items leave. Until then, only the source's failure reaches the owner. */
@@ -78,7 +99,10 @@ public final class ItemSender<T> {
     this.end = end;
     this.id = id;
     demand = firstDemand;
-    window = end.terms().streamWindow();
+    boolean grows = end.terms().has(Feature.GROWING_WINDOWS);
+    window =
+        new StreamWindow(loop, end.terms().streamWindow(), grows ? end.account.budget.limit : 0);
+    memory = new ItemsAhead(end, function.id(), this::wakeFromOutside);
     // Before the size of any item is known, each may be the largest.
     long largestThatFit = end.account.budget.limit / Math.max(1, end.terms().maxMessage());
     setMaxAhead(Math.min(largestThatFit, MAX_FIRST_ITEMS_AHEAD));
@@ -92,7 +116,7 @@ public final class ItemSender<T> {
   public void credit(long moreItems, long moreBytes) {
     if (end != null) {
       demand = Demand.add(demand, moreItems);
-      window = Math.min(window + moreBytes, end.terms().streamWindow());
+      window.onCredit(moreBytes);
       wake();
     }
   }
@@ -103,6 +127,8 @@ public final class ItemSender<T> {
     items.clear();
     if (end != null) {
       end.stopWaitingForRoom(drain);
+      end.stopWatchingBooking(this);
+      memory().close();
     }
   }
 
@@ -119,10 +145,16 @@ public final class ItemSender<T> {
 
   /** Takes an item that was requested. Any thread. */
   public void offer(T item) {
-    if (!stopped) {
-      items.add(item);
-      wake();
+    if (stopped || overflowed) {
+      return;
     }
+    // An item that is made on demand leaves before the next is asked for.
+    if ((loop.inLoop() && draining) || admit(item)) {
+      items.add(item);
+    } else {
+      overflowed = true;
+    }
+    wake();
   }
 
   /** The source has completed, or failed if {@code error} is set. Any thread. */
@@ -141,8 +173,54 @@ public final class ItemSender<T> {
     }
   }
 
+  /** Returns whether the stream still has memory booked. */
+  boolean sweepBooking() {
+    memory().sweep(!items.isEmpty());
+    return memory().hasBooking();
+  }
+
+  private boolean admit(T item) {
+    ItemsAhead booking = memory;
+    if (booking == null) {
+      return true;
+    }
+    if (booking.expectedBytes() == 0) {
+      // Until the loop has sent the function's first item, others could fill the heap unseen.
+      booking.observe(measure(item));
+    }
+    boolean admitted = booking.admit(item);
+    if (stopped) {
+      booking.freeUnbooked();
+    }
+    return admitted;
+  }
+
+  private long measure(T item) {
+    SlotWriter counter = new SlotWriter();
+    counter.open(Body.allocate(0), 0, 0, 0);
+    counter.carryNull(true);
+    try {
+      owner.encode(item, counter);
+      return counter.length();
+    } catch (RuntimeException failsAgainWhenSent) {
+      return 0;
+    } finally {
+      counter.close();
+    }
+  }
+
+  private ItemsAhead memory() {
+    return Objects.requireNonNull(memory);
+  }
+
   private void wake() {
-    if (!(loop.inLoop() && draining) && drainDue.compareAndSet(false, true)) {
+    if (!(loop.inLoop() && draining)) {
+      wakeFromOutside();
+    }
+  }
+
+  private void wakeFromOutside() {
+    if (drainDue.compareAndSet(false, true)) {
       loop.post(drain);
     }
   }
@@ -151,7 +229,7 @@ public final class ItemSender<T> {
     drainDue.set(false);
     draining = true;
     boolean more = true;
-    loop.activity().enter(activity, function);
+    loop.activity().enter(activity, function.name());
     try {
       for (int i = 0; more && i < ITEMS_PER_TURN; i++) {
         more = !stopped && step();
@@ -168,6 +246,12 @@ public final class ItemSender<T> {
       loop.activity().exit();
       draining = false;
     }
+    if (end != null && !stopped) {
+      memory().settle(ahead, !items.isEmpty());
+      if (memory().hasBooking()) {
+        end.watchBooking(this);
+      }
+    }
     if (more) {
       wake();
     }
@@ -179,19 +263,21 @@ public final class ItemSender<T> {
     if (via == null) {
       return sourceEnded && sourceError != null && endSource();
     }
+    if (overflowed) {
+      throw new Refusal(Status.RESULT_DROPPED, memory().describeLimit());
+    }
     if (via.messagesOut.has(id)) {
-      via.waitForRoom(drain);
-      return false;
+      return waitForRoom(via);
     }
     if (sourceEnded && items.isEmpty()) {
       return endSource();
     }
-    if (window <= 0) {
+    if (!window.isOpen()) {
+      memory().stopWaiting();
       return false;
     }
-    if (via.outbox.isFull() || !via.account.allowsMore()) {
-      via.waitForRoom(drain);
-      return false;
+    if (via.outbox.isFull() || !via.mayProduce(memory().expectedBytes())) {
+      return waitForRoom(via);
     }
     T item = items.poll();
     if (item != null) {
@@ -202,6 +288,12 @@ public final class ItemSender<T> {
     return sourceEnded || !items.isEmpty();
   }
 
+  private boolean waitForRoom(FlowEnd via) {
+    memory().stopWaiting();
+    via.waitForRoom(drain);
+    return false;
+  }
+
   private boolean endSource() {
     stop();
     owner.onSourceEnded(sourceError);
@@ -210,22 +302,27 @@ public final class ItemSender<T> {
 
   // One at a time while the source answers at once, so that it can be stopped after any item.
   private void requestMore() {
-    if (ahead == 0) {
-      request(1);
+    if (ahead == 0 && request(1, !answersAtOnce)) {
+      answersAtOnce = !items.isEmpty();
     }
     if (!sourceEnded && items.isEmpty() && (ahead <= maxAhead / 2 || demand <= maxAhead - ahead)) {
-      request(maxAhead - ahead);
+      request(maxAhead - ahead, true);
     }
   }
 
-  private void request(int wanted) {
+  private boolean request(int wanted, boolean needsMemory) {
     LongConsumer request = source;
     int count = (int) Math.min(wanted, demand);
-    if (request != null && count > 0) {
+    if (request == null || count <= 0) {
+      return false;
+    }
+    count = needsMemory ? memory().book(count, ahead) : count;
+    if (count > 0) {
       demand = Demand.subtract(demand, count);
       ahead += count;
       request.accept(count);
     }
+    return count > 0;
   }
 
   private void send(T item, FlowEnd via) {
@@ -239,7 +336,8 @@ public final class ItemSender<T> {
       long length = payload.length();
       via.messagesOut.send(payload, NativeFrame.ITEM, id, Status.OK, 0, via.paceOfItem(length));
       long cost = NativeFrame.HEADER_LENGTH + length;
-      window -= cost;
+      window.onSent(cost);
+      memory().observe(length);
       setMaxAhead(Math.min(via.terms().streamWindow() / cost, maxAhead + 1));
     } finally {
       payload.close();

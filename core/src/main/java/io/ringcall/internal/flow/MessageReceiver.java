@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts together one connection's large messages. Those that are {@link Pace#PUSHED} come one at a
- * time, so only one ever holds memory. Any other first claims its whole size from the budget. Owned
- * by the loop.
+ * time in each of two lanes, so at most two ever hold memory. Any other first claims its whole size
+ * from the budget. Owned by the loop.
  */
 public final class MessageReceiver {
   /** Whoever expects a message. It hears at most once, and not after {@link #discard}. */
   public interface Recipient {
     /** Takes the whole message, and the duty to release its claim, if it has one. */
-    void onMessage(ByteBuffer message, MemoryBudget.@Nullable Claim claim);
+    void onMessage(ByteBuffer message, ClaimPool.@Nullable Claim claim);
 
     /** Whether it keeps the claim for as long as a stream is open. */
     default boolean isLongLived() {
@@ -33,16 +33,22 @@ public final class MessageReceiver {
     default void onRefused(int length) {}
   }
 
-  /** Past this, the connection's next message does not ask for memory yet. */
-  private static final int MAX_CLAIMED_BYTES = 1 << 20;
+  private static final int MIN_CLAIMED_BYTES_PER_LANE = 1 << 20;
+  private static final int CONNECTIONS_TO_FILL_BUDGET = 4;
+
+  public final UploadWindow uploadWindow;
 
   private final EventLoop loop;
   private final Outbox outbox;
   private final MemoryAccount account;
+
+  /** Past this, a lane's next message does not ask for memory yet. */
+  private final long maxClaimedBytes;
+
   private final Map<Integer, Arriving> byId = new HashMap<>(0);
-  private final Set<Arriving> beforeClaim = new LinkedHashSet<>(0);
-  private @Nullable Arriving pushed;
-  private long claimedBytes;
+  private final Lane smallLane = new Lane();
+  private final Lane bulkLane = new Lane();
+  private boolean tellsOfMemory;
   private int grantedAndUnfinished;
   private boolean pieceSinceLastBeat;
 
@@ -50,6 +56,14 @@ public final class MessageReceiver {
     this.loop = loop;
     this.outbox = outbox;
     this.account = account;
+    this.uploadWindow = new UploadWindow(outbox, account.budget);
+    this.maxClaimedBytes =
+        Math.max(MIN_CLAIMED_BYTES_PER_LANE, account.budget.limit / CONNECTIONS_TO_FILL_BUDGET);
+  }
+
+  /** The peer understands an upload window, and being told that its message has been taken. */
+  void tellOfMemory() {
+    tellsOfMemory = true;
   }
 
   /** The messages that have been announced and are not yet whole. */
@@ -63,16 +77,21 @@ public final class MessageReceiver {
 
   /** Takes an announcement, whose length has been checked. Nothing is allocated before a piece. */
   public void expect(int id, int length, Pace pace, Recipient recipient) {
-    Arriving message = new Arriving(id, length, pace, recipient);
+    Arriving message =
+        new Arriving(
+            id, length, pace, recipient, MemoryAccount.isBulk(length) ? bulkLane : smallLane);
     if (byId.putIfAbsent(id, message) != null) {
       throw new WireException(
           "a large message was announced before the last with its id was whole");
     }
-    if (pace == Pace.EAGER && claimedBytes < MAX_CLAIMED_BYTES) {
+    if (pace == Pace.PREPAID) {
+      uploadWindow.onSpent(length);
+      claim(message, true);
+    } else if (pace == Pace.EAGER && message.lane.claimedBytes < maxClaimedBytes) {
       claim(message, true);
     } else if (pace != Pace.PUSHED) {
-      beforeClaim.add(message);
-      claimForOldest();
+      message.lane.beforeClaim.add(message);
+      claimForOldest(message.lane);
     }
   }
 
@@ -95,8 +114,14 @@ public final class MessageReceiver {
     message.received += length;
     if (message.received == message.length) {
       forget(message);
+      if (tellsOfMemory && message.pace == Pace.EAGER) {
+        outbox.signal(NativeFrame.PROCEED, id, NativeFrame.TAKEN, 0);
+      }
+      if (tellsOfMemory && message.pace != Pace.PUSHED) {
+        uploadWindow.topUp(message.length);
+      }
       message.recipient.onMessage(bytes, message.claim);
-      claimForOldest();
+      claimForOldest(message.lane);
     }
     return true;
   }
@@ -109,7 +134,7 @@ public final class MessageReceiver {
       if (message.claim != null) {
         message.claim.release();
       }
-      claimForOldest();
+      claimForOldest(message.lane);
     }
   }
 
@@ -121,16 +146,18 @@ public final class MessageReceiver {
   }
 
   void close() {
-    beforeClaim.clear();
+    smallLane.beforeClaim.clear();
+    bulkLane.beforeClaim.clear();
+    uploadWindow.close();
     List.copyOf(byId.keySet()).forEach(this::discard);
   }
 
   private ByteBuffer allocate(Arriving message) {
     if (message.pace == Pace.PUSHED) {
-      if (pushed != null) {
+      if (message.lane.pushed != null) {
         throw new WireException("the pieces of a large message began inside another's");
       }
-      pushed = message;
+      message.lane.pushed = message;
       account.addHeld(message.length);
     }
     ByteBuffer bytes = Body.allocate(message.length);
@@ -138,27 +165,27 @@ public final class MessageReceiver {
     return bytes;
   }
 
-  private void claimForOldest() {
-    while (!beforeClaim.isEmpty() && claimedBytes < MAX_CLAIMED_BYTES) {
-      Arriving oldest = beforeClaim.iterator().next();
-      beforeClaim.remove(oldest);
+  private void claimForOldest(Lane lane) {
+    while (!lane.beforeClaim.isEmpty() && lane.claimedBytes < maxClaimedBytes) {
+      Arriving oldest = lane.beforeClaim.iterator().next();
+      lane.beforeClaim.remove(oldest);
       claim(oldest, false);
     }
   }
 
   private void claim(Arriving message, boolean alreadyOnItsWay) {
-    MemoryBudget.Claim claim =
-        account.budget.claim(
-            message.length,
-            message.recipient.isLongLived(),
-            () -> loop.post(() -> onGranted(message, true)));
+    ClaimPool claims = account.budget.claims;
+    Runnable later = () -> loop.post(() -> onGranted(message, true));
+    ClaimPool.Claim claim =
+        claims.claim(
+            message.length, message.recipient.isLongLived(), message.pace == Pace.PREPAID, later);
     if (claim == null) {
       forget(message);
       message.recipient.onRefused(message.length);
       return;
     }
     message.claim = claim;
-    claimedBytes += message.length;
+    message.lane.claimedBytes += message.length;
     if (claim.wasGrantedAtOnce()) {
       onGranted(message, !alreadyOnItsWay);
     }
@@ -176,13 +203,22 @@ public final class MessageReceiver {
 
   private void forget(Arriving message) {
     byId.remove(message.id);
-    beforeClaim.remove(message);
-    claimedBytes -= message.claim == null ? 0 : message.length;
+    message.lane.beforeClaim.remove(message);
+    message.lane.claimedBytes -= message.claim == null ? 0 : message.length;
     grantedAndUnfinished -= message.granted ? 1 : 0;
-    if (message == pushed) {
-      pushed = null;
+    if (message == message.lane.pushed) {
+      message.lane.pushed = null;
       account.addHeld(-message.length);
     }
+  }
+
+  /** The messages of one range of sizes, which wait behind no others. */
+  private static final class Lane {
+    final Set<Arriving> beforeClaim = new LinkedHashSet<>(0);
+    long claimedBytes;
+
+    /** The pushed message whose pieces have begun. */
+    @Nullable Arriving pushed;
   }
 
   /** A message that has been announced and is not yet whole. */
@@ -191,12 +227,14 @@ public final class MessageReceiver {
     final int length;
     final Pace pace;
     final Recipient recipient;
-    MemoryBudget.@Nullable Claim claim;
+    final Lane lane;
+    ClaimPool.@Nullable Claim claim;
     boolean granted;
     @Nullable ByteBuffer bytes;
     int received;
 
-    Arriving(int id, int length, Pace pace, Recipient recipient) {
+    Arriving(int id, int length, Pace pace, Recipient recipient, Lane lane) {
+      this.lane = lane;
       this.id = id;
       this.length = length;
       this.pace = pace;

@@ -17,21 +17,33 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends one connection's messages: as one frame if they fit, and else as an announcement and
- * pieces. Pieces leave one message at a time and a few each turn. An id has at most one large
- * message here, and nothing else with that id may overtake it. Owned by the loop.
+ * pieces. A few pieces leave each turn, from two lanes that each send one message at a time, so
+ * that bulk messages hold up no smaller ones. An id has at most one large message here, and nothing
+ * else with that id may overtake it. Owned by the loop.
  */
 public final class MessageSender {
   private static final int PIECE_BYTES_PER_TURN = 64 * 1024;
 
+  public final UploadCredit uploadCredit;
+
   private final Outbox outbox;
   private final MemoryAccount account;
   private final Map<Integer, Departing> byId = new HashMap<>(0);
-  private final Queue<Departing> leaving = new ArrayDeque<>(0);
+  private final Queue<Departing> smallLane = new ArrayDeque<>(0);
+  private final Queue<Departing> bulkLane = new ArrayDeque<>(0);
+  private boolean oneLane = true;
+  private boolean smallGoesNext;
   private boolean anyFreed;
 
   MessageSender(Outbox outbox, MemoryAccount account) {
     this.outbox = outbox;
     this.account = account;
+    this.uploadCredit = new UploadCredit(outbox);
+  }
+
+  /** The peer can take the pieces of a small message between those of a bulk one. */
+  void useBothLanes() {
+    oneLane = false;
   }
 
   /** Sends the payload that is open in the outbox. {@code pace} matters only if it is large. */
@@ -40,7 +52,13 @@ public final class MessageSender {
     if (overflow == null || payload.length() <= outbox.slotCapacity()) {
       outbox.send(payload, kind, id, code, extra);
     } else {
-      announce(new Departing(id, overflow, (int) payload.length(), pace), kind, code, extra);
+      int length = (int) payload.length();
+      if (pace != Pace.PUSHED && uploadCredit.trySpend(length)) {
+        int prepaid = kind | NativeFrame.kind(0, NativeFrame.FLAG_PREPAID, 0);
+        announce(new Departing(id, overflow, length, Pace.PREPAID), prepaid, code, extra);
+      } else {
+        announce(new Departing(id, overflow, length, pace), kind, code, extra);
+      }
     }
   }
 
@@ -67,8 +85,16 @@ public final class MessageSender {
   /** The peer has memory for the id's message, and wants its pieces from the first. */
   public void proceed(int id) {
     Departing message = find(id);
-    if (message != null && message.pace != Pace.PUSHED) {
+    if (message != null && (message.pace == Pace.EAGER || message.pace == Pace.ON_PROCEED)) {
       queue(message);
+    }
+  }
+
+  /** The peer has all of the id's eager message, so that need not be kept. */
+  public void onTaken(int id) {
+    Departing message = find(id);
+    if (message != null && message.pace == Pace.EAGER) {
+      withdraw(id);
     }
   }
 
@@ -77,7 +103,7 @@ public final class MessageSender {
     Departing message = find(id);
     if (message != null) {
       if (message.queued) {
-        leaving.remove(message);
+        laneOf(message).remove(message);
       }
       free(message);
       outbox.flushLater();
@@ -88,15 +114,16 @@ public final class MessageSender {
   boolean sendPieces() {
     int allowance = PIECE_BYTES_PER_TURN;
     // Each piece books the next flush, which carries on with the rest.
-    for (Departing message; allowance > 0 && (message = leaving.peek()) != null; ) {
+    for (Departing message; allowance > 0 && (message = next()) != null; ) {
       int length = Math.min(outbox.slotCapacity(), message.length - message.sent);
       if (!outbox.trySendPiece(message.id, message.bytes, message.sent, length)) {
         break;
       }
+      smallGoesNext = laneOf(message) == bulkLane;
       allowance -= HEADER_LENGTH + length;
       message.sent += length;
       if (message.sent == message.length) {
-        onSent(leaving.remove());
+        onSent(laneOf(message).remove());
       }
     }
     boolean freed = anyFreed;
@@ -105,8 +132,19 @@ public final class MessageSender {
   }
 
   void close() {
-    leaving.clear();
+    smallLane.clear();
+    bulkLane.clear();
     List.copyOf(byId.values()).forEach(this::free);
+  }
+
+  private @Nullable Departing next() {
+    return bulkLane.isEmpty() || (smallGoesNext && !smallLane.isEmpty())
+        ? smallLane.peek()
+        : bulkLane.peek();
+  }
+
+  private Queue<Departing> laneOf(Departing message) {
+    return message.bulkLane ? bulkLane : smallLane;
   }
 
   private @Nullable Departing find(int id) {
@@ -120,7 +158,8 @@ public final class MessageSender {
     if (byId.putIfAbsent(message.id, message) != null) {
       throw new IllegalStateException("id " + message.id + " already has a large message");
     }
-    account.addUnsent(message.bytes.capacity());
+    message.bulkLane = !oneLane && MemoryAccount.isBulk(message.length);
+    account.addUnsent(message.bytes.capacity(), MemoryAccount.isBulk(message.length));
     int large = kind | NativeFrame.kind(0, NativeFrame.FLAG_LARGE, 0);
     ByteBuffer length = Body.allocate(Integer.BYTES).putInt(0, message.length);
     outbox.send(length, large, message.id, code, extra);
@@ -133,7 +172,7 @@ public final class MessageSender {
     message.sent = 0;
     if (!message.queued) {
       message.queued = true;
-      leaving.add(message);
+      laneOf(message).add(message);
       outbox.flushLater();
     }
   }
@@ -150,7 +189,7 @@ public final class MessageSender {
 
   private void free(Departing message) {
     byId.remove(message.id);
-    account.addUnsent(-message.bytes.capacity());
+    account.addUnsent(-message.bytes.capacity(), MemoryAccount.isBulk(message.length));
     anyFreed = true;
   }
 
@@ -162,6 +201,7 @@ public final class MessageSender {
     final Pace pace;
     int sent;
     boolean queued;
+    boolean bulkLane;
     @Nullable Runnable afterwards;
 
     Departing(int id, ByteBuffer bytes, int length, Pace pace) {

@@ -9,12 +9,15 @@ public enum Pace {
 
   /**
    * At once, but a receiver with no memory drops them and asks again with PROCEED. So the sender
-   * keeps the message until it hears that the call has started.
+   * keeps the message until it hears that it has been taken.
    */
   EAGER,
 
   /** Only after PROCEED, by which the receiver says that it has set memory aside. */
-  ON_PROCEED;
+  ON_PROCEED,
+
+  /** At once, out of an {@link UploadWindow}, in place of either of the last two. */
+  PREPAID;
 
   /** For a request whose payload, without its metadata, has this length. */
   public static Pace ofRequest(long length) {

@@ -55,6 +55,10 @@ final class ListLayout extends Layout {
   Object read(SlotReader reader) {
     long outer = reader.outer();
     int count = reader.beginGroup(element.layout().minBytes);
+    reader.spendHeap(
+        kind.keys() == Keys.NONE
+            ? HeapCost.ofList(count, element.layout())
+            : HeapCost.ofSet(count, element.layout()));
     Collection<@Nullable Object> elements = kind.maker().apply(count);
     HashGuard guard = HashGuard.of(kind.keys(), element, count);
     for (int i = 0; i < count; i++) {

@@ -49,6 +49,7 @@ final class MapLayout extends Layout {
   Object read(SlotReader reader) {
     long outer = reader.outer();
     int count = reader.beginGroup(key.layout().minBytes + value.layout().minBytes);
+    reader.spendHeap(HeapCost.ofMap(count, key.layout(), value.layout()));
     Map<@Nullable Object, @Nullable Object> map = kind.maker().apply(count);
     HashGuard guard = HashGuard.of(kind.keys(), key, count);
     for (int i = 0; i < count; i++) {

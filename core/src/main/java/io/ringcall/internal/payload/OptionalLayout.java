@@ -22,7 +22,11 @@ final class OptionalLayout extends Layout {
 
   @Override
   Object read(SlotReader reader) {
-    return reader.readBoolean() ? Optional.of(present.read(reader)) : Optional.empty();
+    if (!reader.readBoolean()) {
+      return Optional.empty();
+    }
+    reader.spendHeap(HeapCost.OPTIONAL);
+    return Optional.of(present.read(reader));
   }
 
   @Override

@@ -24,6 +24,9 @@ public final class SlotReader extends Cursor implements PayloadReader {
 
   private boolean nullArgument;
 
+  /** The {@link HeapCost} of what has been read. */
+  private long heapCost;
+
   /** Holds the bytes of a string on their way out of the slot, so that they need no new array. */
   private byte[] text = NO_TEXT;
 
@@ -34,6 +37,27 @@ public final class SlotReader extends Cursor implements PayloadReader {
     limit = length;
     firstNull = NO_NULL;
     nullArgument = false;
+    heapCost = 0;
+  }
+
+  /** Roughly what the objects of the latest payload take beyond its own length. */
+  public long heapCost() {
+    return heapCost;
+  }
+
+  /** Whether the latest payload was refused for what it would decode to. */
+  public boolean exceededHeap() {
+    return heapCost > HeapCost.LIMIT;
+  }
+
+  /** Counts objects that are about to be made. */
+  void spendHeap(long bytes) {
+    heapCost += bytes;
+    if (heapCost > HeapCost.LIMIT) {
+      throw new PayloadException(
+          "its objects would take over %d bytes, a quarter of the heap (-Xmx)"
+              .formatted(HeapCost.LIMIT));
+    }
   }
 
   /** Says that the open payload's frame was marked as having a null argument. */
@@ -236,6 +260,7 @@ public final class SlotReader extends Cursor implements PayloadReader {
   /** Reads a record's count of bytes, and sees only those until {@link #endRecord}. */
   public void beginRecord() {
     descend();
+    spendHeap(HeapCost.RECORD);
     int length = beginGroup(1);
     locate(position, length);
     limit = position + length;
@@ -275,7 +300,10 @@ public final class SlotReader extends Cursor implements PayloadReader {
 
   /** Like {@link #readCount}, for elements that may be smaller than a byte. */
   public int readCountOfBits(long minBitsEach) {
-    return checkedCount(readAligned(Long.BYTES), minBitsEach);
+    int count = checkedCount(readAligned(Long.BYTES), minBitsEach);
+    // An element of less than a byte becomes a whole one.
+    spendHeap(HeapCost.COUNTED + (minBitsEach < Byte.SIZE ? (long) count : 0));
+    return count;
   }
 
   private int checkedCount(long count, long minBitsEach) {

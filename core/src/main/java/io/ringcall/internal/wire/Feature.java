@@ -8,6 +8,7 @@ public enum Feature {
   STREAM_DEADLINES(1, "deadlines on streams"),
   NAMES(2, "names of types, null and declared exceptions"),
   LATE_REFUSALS(7, "refusals after the handler has started"),
+  GROWING_WINDOWS(4, "windows that grow"),
   REPLY_METADATA(8, "metadata in replies");
 
   /** The bits of every feature that this version has. */

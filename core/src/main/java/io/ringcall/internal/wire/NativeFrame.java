@@ -39,6 +39,10 @@ public final class NativeFrame {
   public static final int PROCEED = 12;
   public static final int END = 13;
   public static final int METADATA = 14;
+  public static final int WINDOW = 18;
+
+  /** The code of a {@link #PROCEED} that asks for nothing: the message has arrived whole. */
+  public static final int TAKEN = 1;
 
   /** Types from here up belong to a transport's own set-up, and never reach the dialect. */
   public static final int FIRST_TRANSPORT_TYPE = 0x80;
@@ -60,6 +64,9 @@ public final class NativeFrame {
 
   /** An argument of the request is null, so a count goes before the arguments and says which. */
   public static final int FLAG_NULL_ARGUMENT = 128;
+
+  /** The large message takes its length from the upload window, and its pieces follow at once. */
+  public static final int FLAG_PREPAID = 32;
 
   /** The longest payload that is sent without waiting for {@link #PROCEED}. */
   public static final int EAGER_LIMIT = 64 * 1024;
