@@ -30,6 +30,7 @@
     <module>cli</module>
     <module>examples</module>
     <module>tests/system-tests</module>
+    <module>tests/gateway</module>
     <module>tests/stress</module>
     <module>tests/guards</module>
   </modules>

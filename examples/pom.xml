@@ -10,11 +10,11 @@
   <artifactId>ringcall-examples</artifactId>
   <packaging>pom</packaging>
 
+  <!-- orders has Boot as its parent, as a user's project does, so bin/test-tutorial builds it. -->
   <modules>
     <module>basics</module>
     <module>cudaq</module>
     <module>decoder</module>
-    <module>gateway</module>
   </modules>
 
   <properties>

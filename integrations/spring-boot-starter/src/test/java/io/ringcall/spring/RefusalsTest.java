@@ -10,6 +10,7 @@ import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotBlank;
 import jakarta.validation.constraints.Positive;
 import java.util.NoSuchElementException;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration;
 import org.springframework.validation.annotation.Validated;
 import reactor.core.publisher.Mono;
+import reactor.test.StepVerifier;
 
 /** Validation's failures, and the application's own. */
 class RefusalsTest {
@@ -27,7 +29,7 @@ class RefusalsTest {
   public interface Stock {
     Mono<String> reserve(@Valid Item item, @Positive int amount);
 
-    Mono<String> fail(String how);
+    Mono<String> fail(String how) throws TimeoutException;
   }
 
   @RingcallService
@@ -43,6 +45,7 @@ class RefusalsTest {
       return switch (how) {
         case "missing" -> throw new NoSuchElementException();
         case "forbidden" -> Mono.error(new SecurityException());
+        case "declared" -> Mono.error(new TimeoutException("declared"));
         case "chosen" -> Mono.error(DeviceCallException.withStatus(7, "chosen"));
         default -> Mono.error(new IllegalStateException("a bug"));
       };
@@ -92,6 +95,7 @@ class RefusalsTest {
                   .hasMessageContaining("not yours");
               assertFails(stock.fail("chosen"), Reason.HANDLER_FAILED, true)
                   .returns(7, DeviceCallException::status);
+              StepVerifier.create(stock.fail("declared")).verifyError(TimeoutException.class);
               assertThat(logs.containing("failed")).isEmpty();
 
               assertFails(stock.fail("otherwise"), Reason.HANDLER_FAILED, true);

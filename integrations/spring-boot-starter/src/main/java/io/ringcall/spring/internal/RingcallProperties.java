@@ -32,6 +32,7 @@ record RingcallProperties(
   static final String SERVER = "ringcall.server";
   static final String DEVICES = "ringcall.devices";
 
+  private static final int FIRST_JDK_WITH_VIRTUAL_THREADS = 21;
   private static final int DEVICE_NAME_INDEX = 2;
   private static final Location ANYWHERE = Transports.locate("local://anywhere");
 
@@ -58,14 +59,19 @@ record RingcallProperties(
     PropertyReader reader = new PropertyReader(environment);
     boolean serverEnabled = reader.flag(SERVER + ".enabled", true);
     boolean takesAnonymous = reader.flag(SERVER + ".anonymous", false);
-    End server = readEnd(reader, SERVER);
+    Options.Builder serverDefaults = Options.builder();
+    if (Runtime.version().feature() >= FIRST_JDK_WITH_VIRTUAL_THREADS
+        && reader.flag("spring.threads.virtual.enabled", false)) {
+      serverDefaults.virtualThreads(true);
+    }
+    End server = readEnd(reader, SERVER, serverDefaults);
     List<Remote> devices = new ArrayList<>();
     for (String name : deviceNames(reader)) {
       String prefix = DEVICES + "." + name;
       Map<String, Duration> timeouts = readTimeouts(reader, prefix + ".timeouts");
       String replicasBean = reader.text(prefix + ".replicas");
       boolean relayToken = reader.flag(prefix + ".relay-token", false);
-      End end = readEnd(reader, prefix);
+      End end = readEnd(reader, prefix, Options.builder());
       if (end != null) {
         devices.add(new Remote(name, end, timeouts, replicasBean, relayToken));
       }
@@ -90,8 +96,8 @@ record RingcallProperties(
   }
 
   /** Null if it has no address. */
-  private static @Nullable End readEnd(PropertyReader reader, String prefix) {
-    Options.Builder options = Options.builder();
+  private static @Nullable End readEnd(
+      PropertyReader reader, String prefix, Options.Builder options) {
     for (Option<?> option : Transports.catalog().options()) {
       String key = prefix + "." + option.name();
       String text = option == Option.ALLOW ? reader.list(key) : reader.text(key);

@@ -107,7 +107,7 @@ final class ServerLifecycle
   private Server bind(End end, ServiceBeans services) {
     Server.Builder builder = Server.builder(end.address()).options(wiring.optionsOf(end));
     observers.beforeBind(builder);
-    Refusals refusals = Refusals.of(wiring);
+    Refusals refusals = Refusals.of(wiring, services.declaredErrors());
     ObjectProvider<ServerSecurity> security = wiring.beans().getBeanProvider(ServerSecurity.class);
     security.ifAvailable(present -> present.authenticate(builder, refusals));
     if (!refusals.rules().isEmpty()) {

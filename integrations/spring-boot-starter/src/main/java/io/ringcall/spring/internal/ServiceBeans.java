@@ -1,5 +1,8 @@
 package io.ringcall.spring.internal;
 
+import io.ringcall.CodecRegistry;
+import io.ringcall.internal.payload.DeclaredErrors;
+import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.RemoteInterface;
 import io.ringcall.internal.payload.RemoteMethod;
 import io.ringcall.server.Service;
@@ -8,7 +11,9 @@ import io.ringcall.spring.ServiceCustomizer;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -29,6 +34,20 @@ record ServiceBeans(Wiring wiring) {
   List<String> names() {
     String[] customizers = wiring.beans().getBeanNamesForType(ServiceCustomizer.class);
     return Stream.concat(annotated().stream(), Arrays.stream(customizers)).toList();
+  }
+
+  /** By function. */
+  Map<String, DeclaredErrors> declaredErrors() {
+    CodecRegistry codecs = wiring.codecs();
+    Map<String, DeclaredErrors> declared = new HashMap<>();
+    for (String name : annotated()) {
+      for (Class<?> type : interfacesOf(name, wiring.beans().getBean(name))) {
+        for (RemoteMethod method : RemoteInterface.methods(type, codecs)) {
+          declared.put(method.function().name(), Payloads.errorsOf(method.function()));
+        }
+      }
+    }
+    return declared;
   }
 
   Service build(Refusals refusals) {

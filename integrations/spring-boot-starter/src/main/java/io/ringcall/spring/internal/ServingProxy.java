@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +61,8 @@ final class ServingProxy {
       throws Throwable {
     AtomicBoolean entered = new AtomicBoolean();
     ((ProxyMethodInvocation) call).setUserAttribute(ENTERED, entered);
-    UnaryOperator<Throwable> judge = error -> entered.get() ? error : refusals.beforeHandler(error);
+    UnaryOperator<Throwable> judge =
+        error -> entered.get() || isDeclared(error, call) ? error : refusals.beforeHandler(error);
     Object result;
     try {
       result = call.proceed();
@@ -76,6 +78,12 @@ final class ServingProxy {
       return one.onErrorMap(judge);
     }
     return result instanceof Flux<?> many ? many.onErrorMap(judge) : result;
+  }
+
+  // As in core, "throws Exception" declares nothing.
+  private static boolean isDeclared(Throwable error, MethodInvocation call) {
+    return Stream.of(call.getMethod().getExceptionTypes())
+        .anyMatch(type -> type.isInstance(error) && !type.isAssignableFrom(RuntimeException.class));
   }
 
   private static @Nullable Object inside(MethodInvocation call) throws Throwable {

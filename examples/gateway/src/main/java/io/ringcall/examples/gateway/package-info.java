@@ -1,2 +1,0 @@
-/** A Spring WebFlux application that answers HTTP requests by calling a device. */
-package io.ringcall.examples.gateway;
