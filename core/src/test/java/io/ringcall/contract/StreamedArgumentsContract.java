@@ -225,6 +225,17 @@ public abstract class StreamedArgumentsContract extends NativeCallContract {
   }
 
   @Test
+  void aLargeItemDoesNotWaitForTheMemoryOfItsOwnStreamsArgument() {
+    DeviceFunction.WithItems<byte[], byte[], byte[]> last =
+        DeviceFunction.of("last", Codec.bytes(), Codec.bytes()).withItems(Codec.bytes());
+    Service service = basics().handle(last, (first, items) -> items.last()).build();
+    Device device = pair(service, "max-message=80000&message-budget=100000");
+
+    assertThat(device.call(last, bytes(70_000), Flux.just(bytes(70_001))).block(PATIENCE))
+        .isEqualTo(bytes(70_001));
+  }
+
+  @Test
   void anAnswerFromInsideAnItemsSignalEndsTheItemsOnlyAfterIt() {
     List<String> seen = new CopyOnWriteArrayList<>();
     Service service =

@@ -18,6 +18,10 @@ final class Handlers {
   static final DeviceFunction<byte[], byte[]> LATER = function("later");
   static final DeviceFunction<byte[], byte[]> ITEMS_NOW = function("itemsNow");
   static final DeviceFunction<byte[], byte[]> ITEMS_LATER = function("itemsLater");
+  static final DeviceFunction.WithItems<byte[], byte[], byte[]> UPLOAD =
+      function("upload").withItems(Codec.bytes());
+  static final DeviceFunction.WithItems<byte[], byte[], byte[]> TWO_WAY =
+      function("twoWay").withItems(Codec.bytes());
 
   public interface Notes {
     @FireAndForget
@@ -25,6 +29,7 @@ final class Handlers {
   }
 
   final List<Job> jobs = new ArrayList<>();
+  final List<Intake> intakes = new ArrayList<>();
 
   /** Those that have started, and have neither finished nor been cancelled. */
   final List<Running> running = new ArrayList<>();
@@ -35,6 +40,8 @@ final class Handlers {
           .handle(LATER, argument -> hold(start(argument)).next())
           .handleStream(ITEMS_NOW, argument -> all(start(argument)))
           .handleStream(ITEMS_LATER, argument -> hold(start(argument)))
+          .handle(UPLOAD, (argument, items) -> hold(start(argument), items).next())
+          .handleStream(TWO_WAY, (argument, items) -> hold(start(argument), items))
           .add(Notes.class, argument -> hold(start(argument)).then())
           .build();
 
@@ -58,10 +65,17 @@ final class Handlers {
   }
 
   private Flux<byte[]> hold(Job job) {
+    return hold(job, null);
+  }
+
+  private Flux<byte[]> hold(Job job, Flux<byte[]> items) {
     return Flux.create(
         sink -> {
           Running handler = new Running(job, sink);
           running.add(handler);
+          if (items != null) {
+            handler.take(items);
+          }
           sink.onDispose(() -> running.remove(handler));
         });
   }
@@ -74,11 +88,30 @@ final class Handlers {
   final class Running {
     private final Job job;
     private final FluxSink<byte[]> sink;
+    private Intake intake;
     private int results;
 
     Running(Job job, FluxSink<byte[]> sink) {
       this.job = job;
       this.sink = sink;
+    }
+
+    /** Some answer from inside each item's signal. */
+    void take(Flux<byte[]> items) {
+      intake = new Intake(job, items);
+      intakes.add(intake);
+      if (job.id % 3 == 0) {
+        intake.reaction = this::reply;
+      }
+    }
+
+    boolean awaitsItems() {
+      return intake != null && !intake.isOver();
+    }
+
+    @Override
+    public String toString() {
+      return "the handler of " + job;
     }
 
     /** Gives the next result, and completes after the last. */

@@ -16,6 +16,14 @@ final class Job {
   /** How many times a handler has started on it. */
   int runs;
 
+  // Its streamed argument, if it has one.
+  int itemCount;
+  int itemLength;
+  long itemsAsked;
+  long itemsTaken;
+  boolean sourceCompleted;
+  boolean sourceFailed;
+
   Job(int id, int argumentLength, int resultLength, int resultCount) {
     this.id = id;
     this.argumentLength = argumentLength;
@@ -35,7 +43,15 @@ final class Job {
     return bytes(resultLength, index);
   }
 
-  /** The status with which its handler fails on purpose. */
+  byte[] item(int index) {
+    return bytes(itemLength, -2 - index);
+  }
+
+  boolean hasBrokenSource() {
+    return sourceFailed || (itemsTaken > 0 && itemLength > Setting.MAX_MESSAGE);
+  }
+
+  /** The status with which its handler or its source fails on purpose. */
   int status() {
     return id + 1;
   }
@@ -52,7 +68,7 @@ final class Job {
 
   @Override
   public String toString() {
-    return "job %d (%d bytes, then %d of %d)"
-        .formatted(id, argumentLength, resultCount, resultLength);
+    return "job %d (%d bytes and %d items of %d, then %d of %d)"
+        .formatted(id, argumentLength, itemCount, itemLength, resultCount, resultLength);
   }
 }

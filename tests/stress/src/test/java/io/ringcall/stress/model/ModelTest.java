@@ -48,6 +48,8 @@ class ModelTest {
       }
       close(run);
       run.watchers.forEach(Watcher::check);
+      run.sources.forEach(Source::check);
+      run.handlers.intakes.forEach(Intake::check);
       assertThat(run.handlers.jobs).as("jobs that ran twice").noneMatch(job -> job.runs > 1);
     }
   }
@@ -66,6 +68,12 @@ class ModelTest {
       run.world.pass(Duration.ofMillis(50));
       answerEverything(run);
     }
+    if (run.sources.stream().anyMatch(source -> source.job.hasBrokenSource())) {
+      // A handler whose source has failed may hold results that nobody asks for, until liveness.
+      assertThat(run.deviceClosed || run.liveWatchers().isEmpty()).as("all have ended").isTrue();
+      run.world.pass(run.setting.liveness().plusMillis(1));
+      answerEverything(run);
+    }
     if (run.deviceClosed) {
       run.world.pass(PAST_EVERY_STORMY_LIMIT);
       answerEverything(run);
@@ -77,10 +85,27 @@ class ModelTest {
     do {
       known = run.watchers.size();
       run.liveWatchers().forEach(watcher -> watcher.request(Long.MAX_VALUE));
-      for (run.world.settle(); !run.handlers.running.isEmpty(); run.world.settle()) {
-        run.handlers.running.get(0).reply();
+      for (passAllItems(run); !run.handlers.running.isEmpty(); passAllItems(run)) {
+        run.handlers.running.stream()
+            .filter(handler -> !handler.awaitsItems())
+            .findFirst()
+            .orElseThrow(() -> new AssertionError("items are stuck: " + run.handlers.running))
+            .reply();
       }
     } while (known < run.watchers.size());
+  }
+
+  /**
+   * A handler that ends may free what another call needs to start, so this goes on until none does.
+   */
+  private static void passAllItems(Run run) {
+    int known;
+    do {
+      known = run.handlers.intakes.size();
+      run.liveIntakes().forEach(intake -> intake.request(Long.MAX_VALUE));
+      run.sources.forEach(Source::feedAll);
+      run.world.settle();
+    } while (known < run.handlers.intakes.size() || run.sources.stream().anyMatch(Source::canFeed));
   }
 
   private static void checkAllCameHome(Run run) {

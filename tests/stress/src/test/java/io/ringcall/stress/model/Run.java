@@ -1,8 +1,12 @@
 package io.ringcall.stress.model;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.client.Device;
 import io.ringcall.client.DeviceInterceptor;
 import io.ringcall.client.OutgoingCall;
+import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.server.IncomingCall;
 import io.ringcall.server.Server;
@@ -12,6 +16,7 @@ import io.ringcall.stress.rig.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.reactivestreams.Publisher;
@@ -26,6 +31,7 @@ final class Run {
   final World world = new World();
   final Handlers handlers = new Handlers();
   final List<Watcher> watchers = new ArrayList<>();
+  final List<Source> sources = new ArrayList<>();
   final Device device;
 
   /** The latest at each address, and then those that they have replaced. */
@@ -50,7 +56,10 @@ final class Run {
     int which = step.which();
     int amount = step.amount();
     switch (step.kind()) {
-      case CALL_NOW, CALL_LATER, FIRE_AND_FORGET, CALL_EACH, STREAM -> subscribe(step);
+      case CALL_NOW, CALL_LATER, FIRE_AND_FORGET, CALL_EACH, STREAM, STREAM_ARGUMENT, TWO_WAY ->
+          subscribe(step);
+      case FEED -> onOrOff(world.callerLoop, amount, () -> feed(which));
+      case TAKE -> onOrOff(world.serviceLoop, which, () -> takeItems(which / 2, amount));
       case REQUEST -> pick(liveWatchers(), which, watcher -> watcher.request(1 + amount % 4));
       case CANCEL -> pick(liveWatchers(), which, Watcher::cancel);
       case REPLY -> reply(which, amount);
@@ -73,6 +82,10 @@ final class Run {
 
   List<Watcher> liveWatchers() {
     return watchers.stream().filter(watcher -> !watcher.isOver()).toList();
+  }
+
+  List<Intake> liveIntakes() {
+    return handlers.intakes.stream().filter(intake -> !intake.isOver()).toList();
   }
 
   /** A call that any open device must get answered. */
@@ -124,12 +137,25 @@ final class Run {
         return watch(
             jobs, false, device.callEach(atOnce ? Handlers.NOW : Handlers.LATER, arguments));
       }
+      case STREAM_ARGUMENT -> {
+        Job job = newJob(amount, 1);
+        Flux<byte[]> items = newSource(job, step).items(atOnce);
+        return watch(
+            List.of(job), false, streaming(step).call(Handlers.UPLOAD, job.argument(), items));
+      }
+      case TWO_WAY -> {
+        Job job = newJob(amount, step.which() % 13 / 2);
+        Flux<byte[]> items = newSource(job, step).items(atOnce);
+        return watch(
+            List.of(job), false, streaming(step).stream(Handlers.TWO_WAY, job.argument(), items));
+      }
       default -> {
         Job job = newJob(amount, step.which() % 13 / 2);
         return watch(
             List.of(job),
             false,
-            device.stream(atOnce ? Handlers.ITEMS_NOW : Handlers.ITEMS_LATER, job.argument()));
+            streaming(step).stream(
+                atOnce ? Handlers.ITEMS_NOW : Handlers.ITEMS_LATER, job.argument()));
       }
     }
   }
@@ -143,6 +169,36 @@ final class Run {
 
   private Job newJob(int amount, int resultCount) {
     return handlers.newJob(length(amount % 10), length(amount / 10), resultCount);
+  }
+
+  /** Half of the streams have a deadline, which only a storm lets pass. */
+  private Device streaming(Step step) {
+    boolean stormy = setting.weather() == Setting.Weather.STORMY;
+    return step.which() < 50
+        ? device
+        : device.withStreamTimeout(stormy ? Duration.ofSeconds(1) : Duration.ofDays(1));
+  }
+
+  private Source newSource(Job job, Step step) {
+    int mixed = step.which() + step.amount();
+    job.itemCount = mixed % 7;
+    job.itemLength = length(mixed % 10);
+    Source source = new Source(job, step.amount() % 3 == 2);
+    sources.add(source);
+    return source;
+  }
+
+  private void feed(int which) {
+    pick(sources.stream().filter(Source::canFeed).toList(), which, Source::feed);
+  }
+
+  private void takeItems(int which, int amount) {
+    pick(
+        liveIntakes(),
+        which,
+        amount % 8 == 7
+            ? Intake::cancel
+            : intake -> intake.request(amount % 8 == 6 ? Long.MAX_VALUE : 1 + amount % 3));
   }
 
   /** Each side of each limit. The plain dialect mostly gets lengths that it can carry. */
@@ -168,10 +224,14 @@ final class Run {
   private void reply(int which, int amount) {
     Consumer<Handlers.Running> answer =
         amount % 8 == 7 ? Handlers.Running::fail : Handlers.Running::reply;
-    if (amount % 2 == 0) {
-      world.serviceLoop.post(() -> pick(handlers.running, which, answer));
+    onOrOff(world.serviceLoop, amount, () -> pick(handlers.running, which, answer));
+  }
+
+  private static void onOrOff(EventLoop loop, int choice, Runnable action) {
+    if (choice % 2 == 0) {
+      loop.post(action);
     } else {
-      pick(handlers.running, which, answer);
+      action.run();
     }
   }
 
@@ -217,12 +277,17 @@ final class Run {
     }
   }
 
-  /** Sends metadata that names the function, and checks it on arrival. */
+  /** Sends metadata that names the function, in both directions, and checks it on arrival. */
   private final class Tagger implements DeviceInterceptor, ServerInterceptor {
     @Override
     public <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
       call.putMetadata(call.function(), PADDING);
-      return next;
+      if (!setting.isNative() || call.kind() == Kind.FIRE_AND_FORGET) {
+        return next;
+      }
+      Map<String, String> expected = Map.of(call.function(), PADDING);
+      return next.doOnNext(result -> assertThat(call.replyHeaders()).isEqualTo(expected))
+          .doOnComplete(() -> assertThat(call.replyTrailers()).isEqualTo(expected));
     }
 
     @Override
@@ -230,6 +295,8 @@ final class Run {
       if (setting.isNative() && !PADDING.equals(call.metadata().get(call.function()))) {
         throw new AssertionError(call + " has the metadata " + call.metadata());
       }
+      call.putReplyHeader(call.function(), PADDING);
+      call.putReplyTrailer(call.function(), PADDING);
       return next;
     }
   }

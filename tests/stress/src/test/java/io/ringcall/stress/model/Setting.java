@@ -1,6 +1,7 @@
 package io.ringcall.stress.model;
 
 import io.ringcall.Dialect;
+import java.time.Duration;
 
 /**
  * What stays the same through one run of the model.
@@ -34,13 +35,25 @@ record Setting(
     return dialect == Dialect.NATIVE;
   }
 
+  Duration liveness() {
+    return weather == Weather.STORMY ? Duration.ofSeconds(2) : Duration.ofHours(1);
+  }
+
   /** The options of both ends. The budget holds one of the largest messages, and not two. */
   String query() {
     String times =
         weather == Weather.STORMY
-            ? "timeout=1s&liveness=2s&grace=1500ms&handshake-timeout=1s"
-            : "timeout=1h&liveness=1h&grace=1h&handshake-timeout=1h";
-    return "?dialect=%s&slots=%d&slot-size=%d&max-waiting=%d&max-streams=3&max-message=%d&message-budget=%d&%s"
-        .formatted(dialect, slots, slotSize, maxWaiting, MAX_MESSAGE, MAX_MESSAGE + 1000, times);
+            ? "timeout=1s&grace=1500ms&handshake-timeout=1s"
+            : "timeout=1h&grace=1h&handshake-timeout=1h";
+    return "?dialect=%s&slots=%d&slot-size=%d&max-waiting=%d&max-streams=3&max-message=%d&message-budget=%d&liveness=%s&%s"
+        .formatted(
+            dialect,
+            slots,
+            slotSize,
+            maxWaiting,
+            MAX_MESSAGE,
+            MAX_MESSAGE + 1000,
+            liveness(),
+            times);
   }
 }
