@@ -112,6 +112,15 @@ public final class Options {
       return put("timeout", timeout);
     }
 
+    /**
+     * Says that the service can receive a whole ring of requests at once, as Ringcall's can and
+     * CUDA-Q's cannot. Otherwise a {@code cpu-roce://} caller leaves one slot spare, and a {@code
+     * udp://} caller sends no more than a socket holds by default. False.
+     */
+    public Builder wholeRing(boolean wholeRing) {
+      return put("whole-ring", wholeRing);
+    }
+
     /** The calls that may wait for a slot. 4096. */
     public Builder maxWaiting(int maxWaiting) {
       return put("max-waiting", maxWaiting);

@@ -31,7 +31,8 @@ final class PlainConnection implements Connection {
   private final Shared shared;
   private final Link link;
   private final Scheme scheme;
-  private final int slots;
+  private final int ringSlots;
+  private final int window;
   private final FrameWriter frames;
   private final Leases leases;
   private final SlotReader reader = new SlotReader();
@@ -52,7 +53,8 @@ final class PlainConnection implements Connection {
     this.shared = shared;
     this.link = link;
     this.scheme = shared.settings().scheme();
-    this.slots = shared.settings().slots(Dialect.PLAIN);
+    this.ringSlots = shared.settings().slots(Dialect.PLAIN);
+    this.window = shared.settings().callsInFlight();
     this.frames = new FrameWriter(shared.loop(), link, link.maxFrameLength(), () -> {});
     this.leases = new Leases(shared, this);
   }
@@ -74,12 +76,12 @@ final class PlainConnection implements Connection {
 
   @Override
   public int capacity() {
-    return draining ? leases.size() : slots;
+    return draining ? leases.size() : window;
   }
 
   @Override
   public int roomFor(Exchange<?, ?> exchange) {
-    return draining || frames.isFull() || exchange.isStream() ? 0 : slots - leases.size();
+    return draining || frames.isFull() || exchange.isStream() ? 0 : window - leases.size();
   }
 
   @Override
@@ -207,7 +209,7 @@ final class PlainConnection implements Connection {
   public String timeoutHint() {
     if (!everAnswered) {
       return "; this connection has never had an answer: check that both ends have the same geometry (here slots=%d, slot-size=%d), and that the function exists, as CUDA-Q does not answer an unknown function"
-          .formatted(slots, link.maxFrameLength());
+          .formatted(ringSlots, link.maxFrameLength());
     }
     return scheme.isUnreliable()
         ? "; a frame may have been lost, and a CUDA-Q service that misses a request or is sent an unknown function falls out of step and answers no more"

@@ -25,6 +25,7 @@ public final class Option<T> {
       addCommon("timeout", "5s", text -> Values.duration(text, Duration.ofNanos(1000)));
   public static final Option<Integer> MAX_WAITING =
       addCommon("max-waiting", "4096", text -> Values.integer(text, 0, 1 << 24));
+  public static final Option<Boolean> WHOLE_RING = addCommon("whole-ring", "false", Values::bool);
   public static final Option<Integer> MAX_MESSAGE =
       addCommon("max-message", "4MiB", text -> (int) Values.size(text, 0, 1 << 30));
   public static final Option<Integer> MAX_STREAMS =

@@ -18,6 +18,8 @@ public final class Scheme {
     UNRELIABLE,
     /** A service that has missed a request runs an old one again for each later request. */
     RERUNS_AFTER_LOSS,
+    /** Requests wait in the service's socket, which drops those that its buffer cannot hold. */
+    DATAGRAMS,
     /** Every connection uses TLS. */
     ALWAYS_TLS,
     /** A connection uses TLS if {@link Option#TLS} is true. */

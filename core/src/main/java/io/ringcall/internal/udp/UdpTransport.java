@@ -18,7 +18,7 @@ import java.util.List;
 /** {@code udp://host:port}: CUDA-Q's {@code udp} channel, one plain frame to a datagram. */
 public final class UdpTransport implements Transport {
   static final Scheme SCHEME =
-      new Scheme("udp", List.of(), Trait.NETWORK, Trait.PLAIN, Trait.UNRELIABLE);
+      new Scheme("udp", List.of(), Trait.NETWORK, Trait.PLAIN, Trait.UNRELIABLE, Trait.DATAGRAMS);
 
   private static final int MAX_DATAGRAM_LENGTH = 65_507;
 

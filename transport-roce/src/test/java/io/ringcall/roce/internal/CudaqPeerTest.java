@@ -6,6 +6,7 @@ import io.ringcall.FireAndForget;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.contract.Ends;
+import io.ringcall.contract.Logged;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.nio.file.Files;
@@ -18,6 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -101,7 +103,7 @@ class CudaqPeerTest extends Ends {
   @Test
   void ourCallerGetsRightAnswersAcrossManyLapsFromAServiceThatAnswersEarly() throws Exception {
     try (Child peer = Child.cudaqPeer(SERVE + " --rtr-delay-ms=50")) {
-      Daemon daemon = callerOf(peer).proxy(Daemon.class);
+      Daemon daemon = callerOf(peer, "").proxy(Daemon.class);
       expect(
           Flux.range(0, 1000)
               .flatMapSequential(i -> daemon.addThem(i, 7).map(sum -> sum - i))
@@ -115,9 +117,32 @@ class CudaqPeerTest extends Ends {
   }
 
   @Test
+  void aSpareSlotKeepsAServiceThatPostsItsReceivesLateInStep() throws Exception {
+    try (Child peer = Child.cudaqPeer(SERVE + " --slots=8 --late-receive-ms=20")) {
+      Daemon daemon = callerOf(peer, "slots=8").proxy(Daemon.class);
+      expect(Flux.range(1, 40).flatMap(daemon::accumulate).then(daemon.sum()), 820L);
+      peer.terminate();
+      assertThat(peer.awaitLine("DONE ")).isEqualTo("dispatched=41 total=820");
+    }
+  }
+
+  @Test
+  void aWholeRingPutsThatServiceOutOfStep() throws Exception {
+    try (Child peer = Child.cudaqPeer(SERVE + " --slots=2 --late-receive-ms=100");
+        Logged log = new Logged()) {
+      Daemon daemon =
+          callerOf(peer, "slots=2&whole-ring=true&timeout=5s&liveness=1s").proxy(Daemon.class);
+      Disposable calls =
+          Flux.range(0, 200).flatMap(i -> daemon.addThem(i, 0).onErrorComplete(), 3).subscribe();
+      log.await("the service has fallen out of step");
+      calls.dispose();
+    }
+  }
+
+  @Test
   void aLostReplyFailsOneCallAndNoOther() throws Exception {
     try (Child peer = Child.cudaqPeer(SERVE + " --drop-reply=2")) {
-      Daemon daemon = callerOf(peer).proxy(Daemon.class);
+      Daemon daemon = callerOf(peer, "").proxy(Daemon.class);
       Flux<Integer> sums =
           Flux.range(0, 100).flatMapSequential(i -> daemon.addThem(i, 0).onErrorReturn(-1));
       expect(sums.collectList(), IntStream.range(0, 100).mapToObj(i -> i == 2 ? -1 : i).toList());
@@ -147,7 +172,7 @@ class CudaqPeerTest extends Ends {
     }
   }
 
-  private Device callerOf(Child service) {
-    return ready(deviceAt("cpu-roce://127.0.0.1:" + service.awaitLine("READY port="), ""));
+  private Device callerOf(Child service, String query) {
+    return ready(deviceAt("cpu-roce://127.0.0.1:" + service.awaitLine("READY port="), query));
   }
 }

@@ -22,7 +22,7 @@ class FakeCpuRoceContractTest extends PlainContract {
 
   @Override
   protected void configureCaller(Options.Builder options) {
-    options.ibDevice(FakeRdma.CALLER).firstCallDelay(Duration.ZERO);
+    options.ibDevice(FakeRdma.CALLER).firstCallDelay(Duration.ZERO).wholeRing(true);
   }
 
   @Override

@@ -19,7 +19,7 @@ class RealCpuRoceContractTest extends PlainContract {
 
   @Override
   protected void configureCaller(Options.Builder options) {
-    options.ibDevice("rxe0").firstCallDelay(Duration.ZERO);
+    options.ibDevice("rxe0").firstCallDelay(Duration.ZERO).wholeRing(true);
   }
 
   @Override

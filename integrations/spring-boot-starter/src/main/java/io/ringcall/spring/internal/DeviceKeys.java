@@ -25,6 +25,7 @@ public record DeviceKeys(
     Integer slots,
     DataSize slotSize,
     Duration timeout,
+    Boolean wholeRing,
     Integer maxWaiting,
     DataSize maxMessage,
     Integer maxStreams,

@@ -31,6 +31,7 @@ class PropertiesTest {
   private static final String METADATA = "META-INF/spring-configuration-metadata.json";
   private static final List<String> DEVICE_ONLY =
       List.of(
+          "whole-ring",
           "max-waiting",
           "dialect",
           "match-interface",

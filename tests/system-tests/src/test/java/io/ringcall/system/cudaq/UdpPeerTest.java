@@ -2,7 +2,9 @@ package io.ringcall.system.cudaq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringcall.Codec;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.contract.Ends;
@@ -19,6 +21,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -109,6 +113,27 @@ class UdpPeerTest extends Ends {
           Flux.range(0, 200).flatMapSequential(i -> calculator.addThem(i, 0).onErrorReturn(-1));
       expect(sums.collectList(), IntStream.range(0, 200).mapToObj(i -> i == 2 ? -1 : i).toList());
       assertThat(service.stop()).startsWith("dispatched=200 ");
+    }
+  }
+
+  // Its ring is full behind the held reply, so it reads no more, and the rest wait in its socket.
+  @ParameterizedTest
+  @CsvSource({"1024, 256", "256, 700", "64, 4096", "16, 65000"})
+  void ourCallerDoesNotOverflowTheSocketOfAServiceThatPauses(int slots, int slotSize)
+      throws Exception {
+    DeviceFunction<byte[], byte[]> increment =
+        DeviceFunction.of("rpc_increment", Codec.bytes(), Codec.bytes());
+    try (CudaqPeer service =
+        peer("serve udp --seconds=120 --slots=2 --delay-reply=0:200 --slot-size=" + slotSize)) {
+      Device device =
+          ready(deviceAt(addressOf(service), "slots=" + slots + "&slot-size=" + slotSize));
+      byte[] wholeSlot = new byte[slotSize - 24];
+      expect(
+          Flux.range(0, 2 * slots)
+              .flatMap(i -> device.call(increment, wholeSlot), slots + 1)
+              .count(),
+          2L * slots);
+      assertThat(service.stop()).startsWith("dispatched=" + 2 * slots + " ");
     }
   }
 

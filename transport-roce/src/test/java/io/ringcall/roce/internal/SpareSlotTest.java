@@ -1,0 +1,47 @@
+package io.ringcall.roce.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ringcall.Options;
+import io.ringcall.client.Device;
+import io.ringcall.contract.Ends;
+import io.ringcall.contract.Gate;
+import java.time.Duration;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SpareSlotTest extends Ends {
+  @RegisterExtension final FakeRdma rdma = new FakeRdma();
+
+  @Override
+  protected String listenAddress() {
+    return "cpu-roce://127.0.0.1:0";
+  }
+
+  @Override
+  protected void configureServer(Options.Builder options) {
+    options.ibDevice(FakeRdma.SERVICE);
+  }
+
+  @Override
+  protected void configureCaller(Options.Builder options) {
+    options.ibDevice(FakeRdma.CALLER).firstCallDelay(Duration.ZERO);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"slots=1, 1", "slots=2, 1", "slots=8, 7", "slots=8&whole-ring=true, 8"})
+  void aCallerLeavesOneUnlessItIsTheOnlyOneOrTheServiceIsSafe(String query, int inFlight) {
+    Gate gate = new Gate();
+    Device device = pair(basics().handle(HELD, gate::handle).build(), query);
+    for (int i = 0; i < 20; i++) {
+      device.call(HELD, i).subscribe();
+    }
+    gate.awaitArrivals(inFlight);
+    until(() -> device.stats().waiting() == 20 - inFlight);
+    assertThat(device.stats().slots()).isEqualTo(inFlight);
+    assertThat(device.stats().freeSlots()).isZero();
+    gate.open();
+    expect(device.call(SAME, 1), 1);
+  }
+}
