@@ -10,6 +10,9 @@ import reactor.util.context.ContextView;
  */
 @FunctionalInterface
 public interface HandlerScope {
+  /** The key of a second scope, which is put round the logging of a call's failure. */
+  String FOR_LOGGING = "io.ringcall.logging-scope";
+
   /** Sets the state on this thread, and gives what restores the state before. */
   Runnable enter();
 

@@ -5,6 +5,7 @@ import io.ringcall.internal.link.Admission;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.RepeatLog;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class AdmittedCaller implements Admission {
   final ServerResources resources;
   final ServerCounters counters;
+  final RepeatLog log;
 
   private final ServerConductor conductor;
   private final EventLoop loop;
@@ -30,6 +32,7 @@ final class AdmittedCaller implements Admission {
     this.resources = resources;
     this.loop = loop;
     this.counters = counters;
+    this.log = conductor.log;
     this.lastHeardNanos = new AtomicLong(loop.nanoTime());
   }
 
@@ -40,6 +43,7 @@ final class AdmittedCaller implements Admission {
 
   @Override
   public LinkHandler open(Link link) {
+    loop.workFor(resources.settings.classLoader());
     Session opened =
         link.dialect() == Dialect.NATIVE
             ? new NativeSession(this, link)
@@ -83,6 +87,7 @@ final class AdmittedCaller implements Admission {
   }
 
   private void obeyOnLoop() {
+    loop.workFor(resources.settings.classLoader());
     ServerConductor.Phase phase = conductor.phase();
     if (session == null) {
       return;

@@ -4,7 +4,6 @@ import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.internal.CallFailures;
-import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.flow.Demand;
@@ -150,7 +149,7 @@ final class ArgumentStream implements MessageReceiver.Recipient {
     try {
       return Payloads.decodeItem(call.handler.function(), reader);
     } catch (Throwable e) {
-      throw call.runner.unreadable(call.handler, "an item", Status.BAD_ITEMS, e);
+      throw call.runner.unreadable(call.handler, "an item", Status.BAD_ITEMS, e, call);
     } finally {
       reader.close();
     }
@@ -161,7 +160,8 @@ final class ArgumentStream implements MessageReceiver.Recipient {
     try {
       flux.end(error);
     } catch (Throwable e) {
-      Log.error("the subscriber to the items of " + call.handler.name() + " threw", e);
+      call.runner.log.error(
+          "the subscriber to the items of " + call.handler.name() + " threw", e, call);
       call.fail(new Refusal(Status.HANDLER_FAILED, CallRunner.SEE_THE_LOG));
     } finally {
       end.loop.activity().exit();

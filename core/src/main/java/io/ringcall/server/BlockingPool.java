@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.HandlerContext;
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.concurrent.LinkedTransferQueue;
@@ -8,7 +9,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
@@ -21,15 +21,14 @@ import reactor.util.context.ContextView;
 final class BlockingPool {
   private static final long IDLE_SECONDS = 60;
 
-  private final int threads;
-  private final int queueLength;
-  private final AtomicInteger placesTaken = new AtomicInteger();
+  final PoolShares shares;
+
   private final ThreadPoolExecutor executor;
 
   BlockingPool(BlockingThreads kind, int queueLength) {
-    this.threads = kind.count();
-    this.queueLength = queueLength;
-    // The places bound this queue, which a loop can add to without a lock.
+    int threads = kind.count();
+    this.shares = new PoolShares(threads, queueLength);
+    // Only work that has been given a thread gets into this queue, which takes no lock.
     this.executor =
         new ThreadPoolExecutor(
             threads,
@@ -43,6 +42,10 @@ final class BlockingPool {
 
   /** Whatever must last as long as the work, which may be longer than its call. Any thread. */
   interface Holder {
+    PoolShares.Share share();
+
+    long nanosLeft();
+
     void onWorkQueued();
 
     void onWorkOver();
@@ -50,19 +53,7 @@ final class BlockingPool {
 
   /** Calls and subscribes to the handler on a thread of the pool. */
   <R> Mono<R> run(Supplier<Publisher<? extends R>> handler, Holder holder) {
-    return Mono.create(
-        sink -> {
-          int limit = threads + queueLength;
-          if (placesTaken.getAndUpdate(taken -> Math.min(taken + 1, limit)) < limit) {
-            new Work<>(handler, holder, sink).submit();
-          } else {
-            sink.error(
-                new Refusal(
-                    Status.OVERLOADED,
-                    "%d blocking handlers are running and %d wait (the service's blocking-threads and blocking-queue)"
-                        .formatted(threads, queueLength)));
-          }
-        });
+    return Mono.create(sink -> new Work<>(handler, holder, sink).submit());
   }
 
   /** Work that has started runs to its end. */
@@ -70,12 +61,11 @@ final class BlockingPool {
     executor.shutdown();
   }
 
-  private final class Work<R> implements Runnable {
+  private final class Work<R> implements Runnable, PoolShares.Job {
     private final Supplier<Publisher<? extends R>> handler;
     private final Holder holder;
     private final MonoSink<R> sink;
     private final Disposable.Swap subscription = Disposables.swap();
-    private final AtomicBoolean taken = new AtomicBoolean();
     private final AtomicBoolean left = new AtomicBoolean();
 
     Work(Supplier<Publisher<? extends R>> handler, Holder holder, MonoSink<R> sink) {
@@ -87,26 +77,46 @@ final class BlockingPool {
     void submit() {
       holder.onWorkQueued();
       sink.onCancel(this::cancel);
+      holder.share().submit(this);
+    }
+
+    @Override
+    public long nanosLeft() {
+      return holder.nanosLeft();
+    }
+
+    @Override
+    public void start() {
       try {
         executor.execute(this);
       } catch (RejectedExecutionException closed) {
         leave();
-        sink.error(new Refusal(Status.UNAVAILABLE, Status.describe(Status.UNAVAILABLE)));
+        fail(new Refusal(Status.UNAVAILABLE, Status.describe(Status.UNAVAILABLE)));
+      } catch (OutOfMemoryError noThread) {
+        leave();
+        fail(new Refusal(Status.OVERLOADED, "the service cannot start a thread just now"));
       }
     }
 
     @Override
+    public void refuse(String why) {
+      holder.onWorkOver();
+      fail(new Refusal(Status.OVERLOADED, why));
+    }
+
+    @Override
     public void run() {
-      if (taken.compareAndSet(false, true)) {
-        ContextView context = sink.contextView();
-        try {
+      try {
+        if (!subscription.isDisposed()) {
+          ContextView context = sink.contextView();
           HandlerContext.runBlocking(context, () -> subscribe(context));
-        } catch (Throwable fatalToReactor) {
-          leave();
-          sink.error(fatalToReactor);
-        } finally {
-          leave();
         }
+      } catch (Throwable fatalToReactor) {
+        leave();
+        Heap.awaitRoomAfter(fatalToReactor);
+        sink.error(fatalToReactor);
+      } finally {
+        leave();
       }
     }
 
@@ -122,15 +132,20 @@ final class BlockingPool {
 
     private void cancel() {
       subscription.dispose();
-      if (taken.compareAndSet(false, true)) {
-        executor.remove(this);
-        leave();
+      if (holder.share().withdraw(this)) {
+        holder.onWorkOver();
+      }
+    }
+
+    private void fail(Refusal refusal) {
+      if (!subscription.isDisposed()) {
+        sink.error(refusal);
       }
     }
 
     private void leave() {
       if (left.compareAndSet(false, true)) {
-        placesTaken.decrementAndGet();
+        holder.share().onDone();
         holder.onWorkOver();
       }
     }

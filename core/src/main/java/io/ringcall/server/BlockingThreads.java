@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.Log;
+import io.ringcall.internal.Threads;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import java.util.concurrent.ThreadFactory;
@@ -12,7 +13,19 @@ record BlockingThreads(ThreadFactory factory, int count) {
   private static final int DEFAULT_VIRTUAL = 1024;
   private static final AtomicInteger NUMBER = new AtomicInteger();
 
+  /** The threads belong to one server, so they have its class loader throughout. */
   static BlockingThreads of(Settings settings) {
+    BlockingThreads kind = ofKind(settings);
+    ThreadFactory withLoader =
+        body -> {
+          Thread thread = kind.factory.newThread(body);
+          thread.setContextClassLoader(settings.classLoader());
+          return thread;
+        };
+    return new BlockingThreads(withLoader, kind.count);
+  }
+
+  private static BlockingThreads ofKind(Settings settings) {
     if (settings.get(Option.VIRTUAL_THREADS)) {
       if (Runtime.version().feature() >= FIRST_JDK_WITH_VIRTUAL) {
         return new BlockingThreads(
@@ -24,9 +37,7 @@ record BlockingThreads(ThreadFactory factory, int count) {
   }
 
   private static Thread platform(Runnable body) {
-    Thread thread = new Thread(null, body, nextName(), 0, false);
-    thread.setDaemon(true);
-    return thread;
+    return Threads.daemon(nextName(), body);
   }
 
   // By reflection, as this is compiled for Java 17.

@@ -1,8 +1,8 @@
 package io.ringcall.server;
 
 import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.CallFailures;
-import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
@@ -16,6 +16,8 @@ import io.ringcall.internal.service.HandlerTable;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
+import io.ringcall.server.CallLog.Traced;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -32,6 +34,9 @@ final class CallRunner {
   final EventLoop loop;
   final ServerResources resources;
   final Caller caller;
+  final CallLog log;
+  final PoolShares.Share poolShare;
+  final ConcurrencyLimits limits;
 
   private final ServerCounters counters;
   private final Runnable onIdle;
@@ -46,6 +51,9 @@ final class CallRunner {
     this.resources = admission.resources;
     this.counters = admission.counters;
     this.caller = caller;
+    this.log = new CallLog(admission.log, caller);
+    this.poolShare = resources.blockingPool.shares.open(loop::nanoTime);
+    this.limits = new ConcurrencyLimits(loop::nanoTime);
     this.onIdle = onIdle;
     this.unanswered = new DeadlineQueue<>(loop, this::onDeadline);
   }
@@ -56,8 +64,18 @@ final class CallRunner {
       handlers = Objects.requireNonNull(resources.services.apply(caller), "the service").handlers();
       return handlers;
     } catch (Throwable e) {
-      throw refusalFor("making the service for " + caller, e);
+      throw refusalFor("making the service", e, Map::of);
     }
+  }
+
+  boolean isFireAndForget(int functionId) {
+    Handler<?, ?> handler = handlers.find(functionId);
+    return handler != null && handler.kind() == Kind.FIRE_AND_FORGET;
+  }
+
+  /** Gives the users' code that follows the server's context class loader. */
+  void useOwnLoader() {
+    loop.workFor(resources.settings.classLoader());
   }
 
   /** Blocking work counts until it returns, also after its call was cancelled. */
@@ -94,6 +112,7 @@ final class CallRunner {
       String takes = request.hasItems ? " takes no items, and was" : " takes items, and was not";
       responder.answer(Status.BAD_ARGUMENTS, handler.name() + takes + " called with them");
     } else {
+      useOwnLoader();
       loop.activity().enter(Activity.Kind.HANDLER, handler.name());
       try {
         run(handler, request, responder);
@@ -108,10 +127,10 @@ final class CallRunner {
     Function<? super A, ? extends R> now = handler.now();
     if (now != null && resources.interceptors.isEmpty()) {
       try {
-        A argument = decode(handler, request, reader, responder);
-        answer(handler, argument, now.apply(argument), responder);
+        A argument = decode(handler, request, reader, responder, request);
+        answer(handler, argument, now.apply(argument), responder, request);
       } catch (Throwable e) {
-        answerFailure(handler, e, request.deadlineNanos, responder);
+        answerFailure(handler, e, request.deadlineNanos, responder, request);
       } finally {
         reader.close();
         request.releaseClaim();
@@ -123,6 +142,13 @@ final class CallRunner {
         stream != null && handler.kind().streamsResults()
             ? new StreamedResultsCall<>(this, handler, request, stream)
             : new SingleResultCall<>(this, handler, request, responder);
+    if (stream == null
+        && handler.mode() == Handler.Mode.REACTIVE
+        && !limits.admit(request.functionId, call)) {
+      request.releaseClaim();
+      responder.answer(Status.OVERLOADED, "shed without running: most calls of it run out of time");
+      return;
+    }
     add(call);
     try {
       call.run(request, reader, resources.interceptors);
@@ -133,7 +159,7 @@ final class CallRunner {
 
   /** Opens the reader, which the caller closes. Throws a {@link Refusal} for bad arguments. */
   <A extends @Nullable Object> A decode(
-      Handler<A, ?> handler, Request request, SlotReader into, Responder responder) {
+      Handler<A, ?> handler, Request request, SlotReader into, Responder responder, Traced call) {
     A argument;
     try {
       into.open(request.buffer, request.offset, request.length);
@@ -144,7 +170,7 @@ final class CallRunner {
       argument = Payloads.decodeArguments(handler.function(), into);
     } catch (Throwable e) {
       int status = into.exceededHeap() ? Status.ARGUMENTS_TOO_LARGE : Status.BAD_ARGUMENTS;
-      throw unreadable(handler, "the arguments", status, e);
+      throw unreadable(handler, "the arguments", status, e, call);
     }
     if (request.claim != null) {
       request.claim.onDecoded(into.heapCost());
@@ -157,11 +183,11 @@ final class CallRunner {
   }
 
   /** The refusal for a codec's failure. Only a built-in codec's text is safe to tell the caller. */
-  Refusal unreadable(Handler<?, ?> handler, String what, int status, Throwable error) {
+  Refusal unreadable(Handler<?, ?> handler, String what, int status, Throwable error, Traced call) {
     if (error instanceof PayloadException) {
       return new Refusal(status, "cannot read " + what + ": " + error.getMessage());
     }
-    Log.error("the codec of " + handler.name() + " failed on a request from " + caller, error);
+    log.error("the codec of " + handler.name() + " failed", error, call);
     return new Refusal(status, "the service's codec failed; its log says why");
   }
 
@@ -175,7 +201,7 @@ final class CallRunner {
   }
 
   <A extends @Nullable Object, R> void answer(
-      Handler<A, R> handler, A argument, @Nullable R result, Responder responder) {
+      Handler<A, R> handler, A argument, @Nullable R result, Responder responder, Traced call) {
     if (result == null) {
       responder.answer(Payloads.hasResult(handler.function()) ? Status.EMPTY : Status.OK, "");
       return;
@@ -187,7 +213,7 @@ final class CallRunner {
       responder.commit(payload);
       return;
     } catch (Throwable e) {
-      refusal = refusalFor("writing the result of " + handler.name() + " for " + caller, e);
+      refusal = refusalFor("writing the result of " + handler.name(), e, call);
     } finally {
       payload.close();
     }
@@ -195,7 +221,11 @@ final class CallRunner {
   }
 
   void answerFailure(
-      Handler<?, ?> handler, Throwable error, long deadlineNanos, Responder responder) {
+      Handler<?, ?> handler,
+      Throwable error,
+      long deadlineNanos,
+      Responder responder,
+      Traced call) {
     // A nested call that ran out of the inherited deadline is this call's time-out, and no fault.
     if (error instanceof DeviceCallException nested
         && nested.reason() == DeviceCallException.Reason.TIMEOUT
@@ -204,10 +234,10 @@ final class CallRunner {
       responder.answer(Status.TIMEOUT, "the handler was still running at the deadline (timeout)");
       return;
     }
-    if (DeclaredErrorReply.answer(handler, error, responder)) {
+    if (DeclaredErrorReply.answer(handler, error, responder, log, call)) {
       return;
     }
-    Refusal refusal = refusalFor("the handler of " + handler.name() + " for " + caller, error);
+    Refusal refusal = refusalFor("the handler of " + handler.name(), error, call);
     boolean unknownThere =
         Status.isLateRefusal(refusal.status) && !responder.has(Feature.LATE_REFUSALS);
     responder.answer(unknownThere ? Status.HANDLER_FAILED : refusal.status, refusal.text);
@@ -237,6 +267,7 @@ final class CallRunner {
 
   void abort(ServedCall call, int status, String text) {
     if (remove(call)) {
+      useOwnLoader();
       call.abort(status);
       call.responder.answer(status, text);
       afterCall();
@@ -265,6 +296,8 @@ final class CallRunner {
   /** Nothing more will be started. */
   void close() {
     unanswered.clear();
+    poolShare.close();
+    useOwnLoader();
     caller.markGone();
   }
 
@@ -281,7 +314,9 @@ final class CallRunner {
       abort(call, Status.TIMEOUT, "the handler was still running at the deadline (timeout)");
     } else {
       abort(
-          call, Status.EXPIRED, "the deadline passed while it waited for memory (message-budget)");
+          call,
+          Status.EXPIRED,
+          "the deadline passed while it waited for its turn (loops) or for memory (message-budget)");
     }
   }
 
@@ -290,12 +325,12 @@ final class CallRunner {
   }
 
   /** Only what a handler meant for its caller leaves this process. */
-  private static Refusal refusalFor(String what, Throwable error) {
+  private Refusal refusalFor(String what, Throwable error, Traced call) {
     Refusal meant = CallFailures.refusalIn(error);
     if (meant != null) {
       return meant;
     }
-    Log.error(what + " failed", error);
+    log.error(what + " failed", error, call);
     return new Refusal(Status.HANDLER_FAILED, SEE_THE_LOG);
   }
 }

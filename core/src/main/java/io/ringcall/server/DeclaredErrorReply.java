@@ -1,6 +1,5 @@
 package io.ringcall.server;
 
-import io.ringcall.internal.Log;
 import io.ringcall.internal.payload.DeclaredErrors;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotWriter;
@@ -15,7 +14,12 @@ final class DeclaredErrorReply {
   private DeclaredErrorReply() {}
 
   /** Returns false, with nothing sent, if the failure is any other or cannot be written. */
-  static boolean answer(Handler<?, ?> handler, Throwable failure, Responder responder) {
+  static boolean answer(
+      Handler<?, ?> handler,
+      Throwable failure,
+      Responder responder,
+      CallLog log,
+      CallLog.Traced call) {
     DeclaredErrors declared = Payloads.errorsOf(handler.function());
     // On the heap, as it may have to wait for the pieces of a stream's last item.
     SlotWriter payload = new SlotWriter();
@@ -32,7 +36,7 @@ final class DeclaredErrorReply {
         declared.write(error, payload);
       }
     } catch (Throwable e) {
-      Log.error("writing the exception of " + handler.name() + " failed", e);
+      log.error("writing the exception of " + handler.name() + " failed", e, call);
       return false;
     }
     if (!responder.has(Feature.NAMES)) {

@@ -2,7 +2,6 @@ package io.ringcall.server;
 
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.HandlerScope;
-import io.ringcall.internal.Log;
 import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.service.Handler;
@@ -26,7 +25,7 @@ import reactor.util.context.Context;
  * answer is always sent on the loop.
  */
 abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
-    implements CoreSubscriber<R>, BlockingPool.Holder {
+    implements CoreSubscriber<R>, BlockingPool.Holder, CallLog.Traced {
   @SuppressWarnings("rawtypes") // A class literal has no type arguments.
   private static final AtomicReferenceFieldUpdater<HandlerCall, Subscription> UPSTREAM =
       AtomicReferenceFieldUpdater.newUpdater(HandlerCall.class, Subscription.class, "upstream");
@@ -43,6 +42,8 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   private final ClaimPool.@Nullable Claim claim;
   private final @Nullable ArgumentStream argumentStream;
   private volatile @Nullable Subscription upstream;
+
+  private volatile @Nullable HandlerScope logScope;
 
   /** Made when a handler or an interceptor first asks for its context. */
   private volatile @Nullable IncomingCall incoming;
@@ -88,15 +89,17 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     }
     Flux<R> results =
         Flux.deferContextual(
-            context ->
-                HandlerScope.in(context)
-                    .call(() -> Flux.<R>from(invoke(request, new SlotReader()))));
+            context -> {
+              logScope = context.getOrDefault(HandlerScope.FOR_LOGGING, null);
+              return HandlerScope.in(context)
+                  .call(() -> Flux.<R>from(invoke(request, new SlotReader())));
+            });
     return runner.loop.inLoop() ? results : results.subscribeOn(runner.loop.scheduler(), false);
   }
 
   private Publisher<? extends R> invoke(Request request, SlotReader reader) {
     try {
-      argument = runner.decode(handler, request, reader, responder);
+      argument = runner.decode(handler, request, reader, responder, this);
     } finally {
       // A handleNow argument may be a view of the reader. Such a handler gets here only behind
       // interceptors, whose request is a private copy, so that reader can stay open.
@@ -139,6 +142,26 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   }
 
   @Override
+  public final Map<String, String> metadata() {
+    return metadata;
+  }
+
+  @Override
+  public final @Nullable HandlerScope scope() {
+    return logScope;
+  }
+
+  @Override
+  public final PoolShares.Share share() {
+    return runner.poolShare;
+  }
+
+  @Override
+  public final long nanosLeft() {
+    return nanosLeftAt(runner.loop.nanoTime());
+  }
+
+  @Override
   public final void onWorkQueued() {
     runner.onWorkQueued();
     if (claim != null) {
@@ -172,7 +195,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     try {
       Operators.terminate(UPSTREAM, this);
     } catch (Throwable e) {
-      Log.error("cancelling the handler of " + handler.name() + " failed", e);
+      runner.log.error("cancelling the handler of " + handler.name() + " failed", e, this);
     }
     releaseClaim();
     if (argumentStream != null) {
@@ -184,7 +207,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   final void fail(Throwable error) {
     if (runner.remove(this)) {
       abort(Status.HANDLER_FAILED);
-      runner.answerFailure(handler, error, deadlineNanos, responder);
+      runner.answerFailure(handler, error, deadlineNanos, responder, this);
       runner.afterCall();
     }
   }

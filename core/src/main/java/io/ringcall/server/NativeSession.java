@@ -131,10 +131,11 @@ final class NativeSession extends FlowEnd implements Session {
     request.functionId = NativeFrame.code(buffer, frame);
     responder.functionId = request.functionId;
     request.hasNullArgument = isFlagged(flags, NativeFrame.FLAG_NULL_ARGUMENT, Feature.NAMES);
+    long now = loop.nanoTime();
     boolean inTime =
         NativeFrame.index(id) < terms().slots()
-            ? readCall(extra, flags)
-            : readStream(extra, flags, responder);
+            ? readCall(extra, flags, now)
+            : readStream(extra, flags, responder, now);
     if (payloadLength > terms().maxMessage()) {
       String text = "the arguments take " + payloadLength + " bytes, and " + responder.limit();
       responder.answer(Status.ARGUMENTS_TOO_LARGE, text);
@@ -151,13 +152,12 @@ final class NativeSession extends FlowEnd implements Session {
       if (metadataLength > 0 || !request.metadata.isEmpty()) {
         request.metadata = Metadata.decode(buffer, body + (int) payloadLength, metadataLength);
       }
-      pending.accept(request, metadataLength, responder);
+      pending.accept(request, metadataLength, responder, now);
     }
   }
 
   /** Fills in the request of a call in a slot. Returns false if it has expired on the way. */
-  private boolean readCall(long extra, int flags) {
-    long now = loop.nanoTime();
+  private boolean readCall(long extra, int flags, long now) {
     long leftNanos = RequestTime.leftNanos(extra, flags) - transit.observe(extra, now);
     request.stream = null;
     request.hasItems = false;
@@ -167,7 +167,7 @@ final class NativeSession extends FlowEnd implements Session {
   }
 
   /** Fills in the request that opens a stream. Returns false if it has no time left. */
-  private boolean readStream(long extra, int flags, NativeResponder responder) {
+  private boolean readStream(long extra, int flags, NativeResponder responder, long now) {
     request.stream = responder;
     request.hasItems = isFlagged(flags, NativeFrame.FLAG_ITEMS, Feature.STREAMED_ARGUMENTS);
     request.oneWay = false;
@@ -178,7 +178,7 @@ final class NativeSession extends FlowEnd implements Session {
     }
     long leftNanos = RequestTime.leftNanos(extra, flags);
     request.demand = StreamOpening.demand(extra);
-    request.deadlineNanos = loop.nanoTime() + leftNanos;
+    request.deadlineNanos = now + leftNanos;
     return leftNanos > 0;
   }
 
@@ -299,7 +299,7 @@ final class NativeSession extends FlowEnd implements Session {
       if (cause instanceof EOFException) {
         Log.debug(line);
       } else {
-        Log.info(line);
+        admission.log.info("a caller's connection ended: " + cause.getClass().getName(), line);
       }
     }
     runner.onCallerGone();

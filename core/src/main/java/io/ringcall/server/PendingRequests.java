@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds a native connection's requests until they can start: large ones until they have memory and
  * all their pieces, and any while there is no memory for its result. They start in order, except
- * that those with bulk results or large arguments hold up no others. The link itself is always
- * drained, so that cancels and heartbeats get through. Owned by the loop.
+ * that those with bulk results or large arguments hold up no others. {@link LoopQueue} paces them.
+ * The link itself is always drained, so that cancels and heartbeats get through. Owned by the loop.
  */
 final class PendingRequests {
   private static final int HEAP_BYTES_AROUND_A_REQUEST = 256;
@@ -29,6 +29,7 @@ final class PendingRequests {
   private final Set<Pending> light = new LinkedHashSet<>();
   private final Set<Pending> heavy = new LinkedHashSet<>();
   private final Runnable wake;
+  private final LoopQueue paced;
   private boolean awaitsDecoded;
 
   PendingRequests(CallRunner runner, FlowEnd end) {
@@ -37,12 +38,13 @@ final class PendingRequests {
     this.wake = () -> end.loop.post(this::startWhole);
     this.account = end.account;
     this.messages = end.messagesIn;
+    this.paced = new LoopQueue(runner, light, this::startNext);
   }
 
   /** Takes a request that came in one frame. */
-  void accept(Request request, int metadataLength, NativeResponder responder) {
+  void accept(Request request, int metadataLength, NativeResponder responder, long nowNanos) {
     int expected = responder.expectedResultBytes();
-    if (light.isEmpty() && !MemoryAccount.isBulk(expected) && end.mayProduce(expected)) {
+    if (paced.isOpen(nowNanos) && !MemoryAccount.isBulk(expected) && end.mayProduce(expected)) {
       runner.start(request, responder);
       return;
     }
@@ -68,13 +70,20 @@ final class PendingRequests {
 
   /** Starts all that can start now. */
   void startWhole() {
-    awaitsDecoded = false;
-    while (startFirst(light) || (light.isEmpty() && startFirst(heavy))) {
-      // The condition does the work.
+    if (light.isEmpty() && heavy.isEmpty()) {
+      account.budget.decoded.stopWaiting(wake);
+    } else {
+      paced.startSome();
     }
-    if (!awaitsDecoded) {
+  }
+
+  private boolean startNext() {
+    awaitsDecoded = false;
+    boolean moved = startFirst(light) || (light.isEmpty() && startFirst(heavy));
+    if (!moved && !awaitsDecoded) {
       account.budget.decoded.stopWaiting(wake);
     }
+    return moved;
   }
 
   private boolean startFirst(Set<Pending> queue) {
@@ -90,6 +99,9 @@ final class PendingRequests {
       heavy.add(first);
     } else if (first.hasMemoryToStart()) {
       first.leaveQueue();
+      if (queue == light) {
+        paced.onServed();
+      }
       runner.remove(first);
       runner.start(first.request, first.responder);
       runner.afterCall();
@@ -137,7 +149,12 @@ final class PendingRequests {
     }
 
     void joinQueue() {
-      (isHeavy() ? heavy : light).add(this);
+      if (isHeavy()) {
+        heavy.add(this);
+      } else {
+        light.add(this);
+        paced.onQueued(this);
+      }
       startWhole();
     }
 

@@ -3,10 +3,11 @@ package io.ringcall.server;
 import static io.ringcall.internal.wire.PlainFrame.HEADER_LENGTH;
 
 import io.ringcall.Dialect;
-import io.ringcall.internal.Log;
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.dialect.FrameWriter;
 import io.ringcall.internal.link.Link;
+import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.PlainFrame;
@@ -14,7 +15,6 @@ import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.BitSet;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Serves the plain dialect: every request gets one reply, in request order, whenever its handler
  * finishes. CUDA-Q's caller matches by position, and is ruined by anything else.
  */
-final class PlainSession implements Session {
+final class PlainSession implements Session, Tenant {
   /** Refusals that may queue for a caller that cannot be slowed down, before it is ignored. */
   private static final int MAX_EXCESS = 4096;
 
@@ -35,7 +35,7 @@ final class PlainSession implements Session {
   private final Request request = new Request();
   private final Deque<PlainResponder> unanswered = new ArrayDeque<>();
   private final Deque<PlainResponder> spare = new ArrayDeque<>();
-  private final BitSet statusesLogged = new BitSet();
+  private final PlainBacklog backlog;
 
   private boolean paused;
   private boolean draining;
@@ -49,6 +49,8 @@ final class PlainSession implements Session {
     this.runner = new CallRunner(admission, new Caller(link.peer()), this::leaveIfDone);
     this.slots = admission.resources.settings.slots(Dialect.PLAIN);
     this.timeoutNanos = admission.resources.settings.nanos(Option.TIMEOUT);
+    this.backlog = new PlainBacklog(runner);
+    runner.loop.recovery().add(this);
     try {
       runner.openService();
     } catch (Refusal refusal) {
@@ -64,7 +66,12 @@ final class PlainSession implements Session {
     PlainResponder responder =
         enqueue(PlainFrame.id(buffer, offset), PlainFrame.timestamp(buffer, offset));
     if (responder != null) {
-      serve(responder, buffer, offset, length - HEADER_LENGTH);
+      try {
+        serve(responder, buffer, offset, length - HEADER_LENGTH);
+      } catch (OutOfMemoryError full) {
+        Heap.awaitRoomAfter(full);
+        onMemoryRanOut(full);
+      }
       setPaused(unanswered.size() >= slots);
     }
   }
@@ -93,7 +100,7 @@ final class PlainSession implements Session {
       request.functionId = PlainFrame.code(buffer, offset);
       request.deadlineNanos = now + timeoutNanos;
       request.setPayload(buffer, offset + HEADER_LENGTH, (int) length);
-      runner.start(request, responder);
+      backlog.accept(request, responder, now);
     }
   }
 
@@ -179,8 +186,20 @@ final class PlainSession implements Session {
     }
   }
 
+  // A request that went unanswered would hold up every reply behind it.
+  @Override
+  public void onMemoryRanOut(Throwable cause) {
+    close();
+  }
+
+  @Override
+  public void onLoopLost(Throwable cause) {
+    onClosed(cause);
+  }
+
   @Override
   public void onClosed(@Nullable Throwable cause) {
+    runner.loop.recovery().remove(this);
     close();
     runner.onCallerGone();
     linkGone = true;
@@ -237,11 +256,10 @@ final class PlainSession implements Session {
     @Override
     void answer(int status, String text) {
       // The dialect carries no text, so the log is the only place for it.
-      if (status < 0 && !text.isEmpty() && !statusesLogged.get(-status)) {
-        statusesLogged.set(-status);
-        Log.warn(
-            "answering %s with status %d (logged once for each caller): %s"
-                .formatted(runner.caller, status, text));
+      if (status < 0 && !text.isEmpty()) {
+        admission.log.warn(
+            "answering a plain caller with status " + status,
+            "answering " + runner.caller + " with status " + status + ": " + text);
       }
       if (unanswered.peek() == this && frames.claim(HEADER_LENGTH)) {
         sendInSlot(status, 0);

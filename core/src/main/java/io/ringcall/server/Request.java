@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A request in either dialect. Each connection refills one, so whoever keeps it takes a copy. */
-final class Request {
+final class Request implements CallLog.Traced {
   int functionId;
   long deadlineNanos;
   boolean oneWay;
@@ -28,6 +28,11 @@ final class Request {
 
   /** Set for a large message, whose buffer is its own. The call that serves it releases it. */
   ClaimPool.@Nullable Claim claim;
+
+  @Override
+  public Map<String, String> metadata() {
+    return metadata;
+  }
 
   void setPayload(ByteBuffer bytes, int at, int payloadLength) {
     // A store that changes nothing would still cost the collector's barrier.

@@ -13,11 +13,12 @@ import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.RepeatLog;
+import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.wire.Status;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A server's life: it listens, admits callers within its limits, and closes. Owned by the first of
  * its loops, unless a method says not. It holds its loops until the last caller has left.
  */
-final class ServerConductor implements Acceptor {
+final class ServerConductor implements Acceptor, Tenant {
   enum Phase {
     OPEN,
     DRAINING,
@@ -38,6 +39,7 @@ final class ServerConductor implements Acceptor {
   }
 
   final Closing closing = new Closing();
+  final RepeatLog log;
 
   private final ServerResources resources;
   private final Settings settings;
@@ -49,7 +51,7 @@ final class ServerConductor implements Acceptor {
   private final Set<AdmittedCaller> callers = ConcurrentHashMap.newKeySet();
   private final Map<AdmittedCaller, Runnable> awaitedDepartures = new ConcurrentHashMap<>();
   private final CompletableFuture<Listener> listening = new CompletableFuture<>();
-  private final Set<Integer> refusalsLogged = new HashSet<>();
+  private final Tenant onOtherLoops = cause -> close(Phase.ABORTING);
 
   private volatile Phase phase = Phase.OPEN;
   private int nextLoop;
@@ -71,6 +73,21 @@ final class ServerConductor implements Acceptor {
     }
     this.home = loops.get(0);
     this.graceOver = home.newAlarm(() -> enter(Phase.ABORTING));
+    this.log = new RepeatLog(home);
+    loops.forEach(loop -> loop.recovery().add(tenantOn(loop)));
+  }
+
+  private Tenant tenantOn(EventLoop loop) {
+    return loop == home ? this : onOtherLoops;
+  }
+
+  // The listener went with the loop, and callers on other loops can no longer report here.
+  @Override
+  public void onLoopLost(Throwable cause) {
+    listenerClosed = true;
+    enter(Phase.ABORTING);
+    listening.completeExceptionally(cause);
+    finish();
   }
 
   /** Any thread. The result completes on the loop. */
@@ -173,9 +190,8 @@ final class ServerConductor implements Acceptor {
   }
 
   private RefusedException refuse(int status, String why) {
-    if (refusalsLogged.add(status)) {
-      Log.warn("a " + settings.scheme() + ":// server refused a caller (logged once): " + why);
-    }
+    String kind = "a " + settings.scheme() + ":// server refused a caller";
+    log.warn(kind + " with status " + status, kind + ": " + why);
     return new RefusedException(status, why);
   }
 
@@ -222,8 +238,16 @@ final class ServerConductor implements Acceptor {
   }
 
   private void finishIfEmpty() {
-    if (!finished && listenerClosed && callers.isEmpty()) {
+    if (listenerClosed && callers.isEmpty()) {
+      finish();
+    }
+  }
+
+  private void finish() {
+    if (!finished) {
       finished = true;
+      log.close();
+      loops.forEach(loop -> loop.recovery().remove(tenantOn(loop)));
       graceOver.cancel();
       resources.blockingPool.close();
       loops.forEach(EventLoop::release);

@@ -1,6 +1,5 @@
 package io.ringcall.server;
 
-import io.ringcall.internal.Log;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.Refusal;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +36,8 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
   @Override
   public void onError(Throwable failure) {
     if (result != null || handlerDone) {
-      Log.error("the handler of " + handler.name() + " failed after its result", failure);
+      runner.log.error(
+          "the handler of " + handler.name() + " failed after its result", failure, this);
     } else {
       error = failure;
     }
@@ -60,15 +60,24 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
   /** Answers, on the loop. */
   @Override
   public void run() {
+    runner.useOwnLoader();
     if (waitsForMemory() || !finish()) {
       return;
     }
     if (error == null) {
-      runner.answer(handler, argument, result, responder);
+      runner.limits.onAnswered(handler.function().id(), this);
+      runner.answer(handler, argument, result, responder, this);
     } else {
-      runner.answerFailure(handler, error, deadlineNanos, responder);
+      runner.limits.onAborted(handler.function().id(), this);
+      runner.answerFailure(handler, error, deadlineNanos, responder, this);
     }
     afterAnswer();
+  }
+
+  @Override
+  void abort(int status) {
+    runner.limits.onAborted(handler.function().id(), this);
+    super.abort(status);
   }
 
   private boolean waitsForMemory() {

@@ -85,7 +85,7 @@ final class StreamedResultsCall<A extends @Nullable Object, R> extends HandlerCa
       if (error == null) {
         stream.answer(Status.OK, "");
       } else {
-        runner.answerFailure(handler, error, deadlineNanos, stream);
+        runner.answerFailure(handler, error, deadlineNanos, stream, this);
       }
       afterAnswer();
     }

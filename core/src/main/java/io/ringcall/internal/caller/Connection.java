@@ -60,6 +60,11 @@ interface Connection extends ReplicaConnection {
   /** Frees an answered exchange's slot, which goes to the oldest waiter at once. */
   void release(Exchange<?, ?> exchange);
 
+  /** Whether the link is slow but alive, so that an overdue answer may still be on its way. */
+  default boolean isCatchingUp() {
+    return false;
+  }
+
   /** A slot is still unanswered long after its deadline. The exchange must leave it. */
   default void onUnanswered(Exchange<?, ?> exchange, Throwable cause) {
     close(cause);

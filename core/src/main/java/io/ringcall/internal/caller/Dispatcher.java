@@ -7,6 +7,7 @@ import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.Dialect;
 import io.ringcall.internal.Closing;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.Shedder;
 import io.ringcall.internal.caller.Exchange.State;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
@@ -16,6 +17,7 @@ import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.replica.Replicas;
 import io.ringcall.internal.wire.Welcome;
 import java.util.HashSet;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * The heart of a device: gives each exchange a slot on some connection, or makes it wait its turn.
@@ -30,6 +33,8 @@ import reactor.core.publisher.Mono;
  * loop until its last link has gone.
  */
 public final class Dispatcher {
+  private static final String SEND_FAILED = "memory ran out while a call was being sent";
+
   public final String name;
   public final Settings settings;
   public final EventLoop loop;
@@ -51,6 +56,8 @@ public final class Dispatcher {
   private final DeadlineQueue<Exchange<?, ?>> waitingCalls;
   private final DeadlineQueue<Exchange<?, ?>> waitingForMemory;
   private final DeadlineQueue<Exchange<?, ?>> waitingStreams;
+  private final Shedder shedder = new Shedder();
+  private final Tenant tenant = this::onLoopLost;
   private final Alarm graceOver;
   private final Set<String> reportedFunctions = new HashSet<>(0);
   private volatile boolean refusingCalls;
@@ -83,6 +90,7 @@ public final class Dispatcher {
             new ConnectionEvents());
     this.connections = new Connections(shared, this::onConnectionsChanged);
     this.replicas = new Replicas<>(name, loop, settings, transport, hosts, connections);
+    loop.recovery().add(tenant);
   }
 
   /** The replicas, for whoever names them or waits for a connection. */
@@ -103,6 +111,7 @@ public final class Dispatcher {
     if (refusingCalls) {
       refuse(exchange, closedFailure(exchange));
     } else if (!counters.admit(exchange)) {
+      shedder.onFull();
       String problem =
           "no slot is free, and %d calls already wait (max-waiting)%s"
               .formatted(settings.get(Option.MAX_WAITING), replicas.whyUnreachable());
@@ -111,7 +120,7 @@ public final class Dispatcher {
       start(exchange, now);
     } else if (!loop.post(exchange)) {
       counters.withdraw(exchange);
-      exchange.fail(closedFailure(exchange));
+      refuse(exchange, closedFailure(exchange));
     }
   }
 
@@ -136,6 +145,7 @@ public final class Dispatcher {
   }
 
   void start(Exchange<?, ?> exchange) {
+    loop.workFor(settings.classLoader());
     start(exchange, loop.nanoTime());
   }
 
@@ -146,8 +156,27 @@ public final class Dispatcher {
     }
     if (sending || !queueOf(exchange).isEmpty() || !sendGuarded(exchange, now)) {
       queueOf(exchange).add(exchange);
+      if (waitingCalls.contains(exchange)) {
+        shedder.onQueued(now, waitingCalls.size(), exchange.nanosLeftAt(now));
+        shed(now);
+      }
     }
     serveWaiters();
+  }
+
+  // Without a connection, waiting is no sign of overload.
+  private void shed(long now) {
+    for (Exchange<?, ?> oldest;
+        (oldest = waitingCalls.first()) != null
+            && replicas.isConnected()
+            && shedder.shedsOldest(
+                now, waitingCalls.size(), oldest.nanosLeftAt(now), counters.slots()); ) {
+      String problem = shedder.explain("a slot (slots)");
+      DeviceCallException failure =
+          oldest.failure(name, Reason.OVERLOADED, 0, false, problem, null);
+      waitingCalls.remove(oldest);
+      failUnsent(oldest, failure);
+    }
   }
 
   /** Sends as many waiting exchanges as there is room for, the oldest first. */
@@ -169,8 +198,18 @@ public final class Dispatcher {
             || replicas.refusal() != null)) {
       return false;
     }
+    long now = loop.nanoTime();
+    if (waiting == waitingCalls) {
+      shed(now);
+      if (waiting.first() != oldest) {
+        return true;
+      }
+    }
     waiting.remove(oldest);
-    if (sendGuarded(oldest, loop.nanoTime())) {
+    if (sendGuarded(oldest, now)) {
+      if (waiting == waitingCalls && oldest.connection != null) {
+        shedder.onServed(now, waiting.size());
+      }
       return true;
     }
     if (queueOf(oldest) != waiting) {
@@ -185,6 +224,16 @@ public final class Dispatcher {
     sending = true;
     try {
       return send(exchange, now);
+    } catch (OutOfMemoryError full) {
+      // A connection may be halfway through the request, so the loop has them all start again.
+      loop.recovery().onFailure(SEND_FAILED, full);
+      if (exchange.connection == null) {
+        if (exchange.state != State.RETIRED) {
+          retire(exchange);
+        }
+        refuse(exchange, exchange.failure(name, Reason.UNAVAILABLE, 0, true, SEND_FAILED, full));
+      }
+      return true;
     } finally {
       sending = false;
     }
@@ -245,11 +294,17 @@ public final class Dispatcher {
     refuse(exchange, error);
   }
 
-  // On the loop a refusal is a command of its own, so that a subscriber that tries again for ever
-  // cannot keep the loop from turning.
+  // On a thread that must not be held, a refusal is a task of its own, so that a subscriber that
+  // tries again for ever cannot keep that thread from its other work, its cancellation included.
   private void refuse(Exchange<?, ?> exchange, DeviceCallException error) {
-    if (!loop.inLoop() || !loop.post(() -> exchange.fail(error))) {
-      exchange.fail(error);
+    Runnable failing = () -> exchange.fail(error);
+    if (!loop.inLoop() && !Schedulers.isInNonBlockingThread()) {
+      failing.run();
+    } else if (!loop.post(failing)) {
+      EventLoop current = EventLoop.ofCurrentThread();
+      if (current == null || !current.post(failing)) {
+        Schedulers.parallel().schedule(failing);
+      }
     }
   }
 
@@ -339,9 +394,20 @@ public final class Dispatcher {
     releaseIfDone();
   }
 
+  // A link that was being dialled went with the loop, and will never say so.
+  private void onLoopLost(Throwable cause) {
+    refusingCalls = true;
+    try {
+      stop();
+    } finally {
+      closing.complete();
+    }
+  }
+
   private void releaseIfDone() {
     if (phase == Phase.STOPPED && !connections.anyLinkLives()) {
       phase = Phase.RELEASED;
+      loop.recovery().remove(tenant);
       loop.release();
       closing.complete();
     }

@@ -1,6 +1,7 @@
 package io.ringcall.internal.caller;
 
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Values;
@@ -56,12 +57,22 @@ final class Leases {
 
   void fail(List<Exchange<?, ?>> lost, @Nullable Throwable cause) {
     for (Exchange<?, ?> exchange : lost) {
-      if (cause == null) {
-        exchange.fail(connection, Reason.CLOSED, true, "the device was closed before the reply");
-      } else {
-        String problem = "the connection was lost before the reply: " + Log.describe(cause);
-        exchange.fail(exchange.failure(connection, Reason.UNAVAILABLE, 0, true, problem, cause));
+      try {
+        fail(exchange, cause);
+      } catch (OutOfMemoryError full) {
+        // Nothing else knows of these exchanges any more.
+        Heap.awaitRoomAfter(full);
+        fail(exchange, cause);
       }
+    }
+  }
+
+  private void fail(Exchange<?, ?> exchange, @Nullable Throwable cause) {
+    if (cause == null) {
+      exchange.fail(connection, Reason.CLOSED, true, "the device was closed before the reply");
+    } else {
+      String problem = "the connection was lost before the reply: " + Log.describe(cause);
+      exchange.fail(exchange.failure(connection, Reason.UNAVAILABLE, 0, true, problem, cause));
     }
   }
 
@@ -74,6 +85,10 @@ final class Leases {
 
   private void onDeadline(Exchange<?, ?> exchange) {
     long livenessNanos = shared.settings().nanos(Option.LIVENESS);
+    if (exchange.state == Exchange.State.OVERDUE && connection.isCatchingUp()) {
+      inFlight.setDeadline(exchange, shared.loop().nanoTime() + livenessNanos);
+      return;
+    }
     if (exchange.state == Exchange.State.OVERDUE) {
       connection.onUnanswered(
           exchange,

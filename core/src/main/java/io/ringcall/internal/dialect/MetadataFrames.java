@@ -35,6 +35,12 @@ public final class MetadataFrames {
     } while (sent < metadata.length);
   }
 
+  /** Whether a frame is of a set that goes on in the next. */
+  static boolean goesOn(ByteBuffer buffer, int frame) {
+    return NativeFrame.type(buffer, frame) == NativeFrame.METADATA
+        && NativeFrame.code(buffer, frame) == MORE;
+  }
+
   /** Takes a frame. Returns the whole set after its last, and else null. */
   public @Nullable Map<String, String> receive(int code, ByteBuffer buffer, int body, int length) {
     int total = received.length + length;

@@ -3,6 +3,7 @@ package io.ringcall.internal.dialect;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.Dialect;
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
@@ -11,7 +12,9 @@ import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
@@ -27,22 +30,29 @@ import org.jspecify.annotations.Nullable;
  * What both ends of a native connection do alike: check each frame's envelope, keep the heartbeat,
  * and end exactly once. Owned by the loop.
  */
-public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
+public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
   private static final int BEATS_PER_LIVENESS = 8;
 
   public final EventLoop loop;
   protected final Link link;
   public final Outbox outbox;
 
+  /** The context class loader of the device's or server's codecs, handlers and subscribers. */
+  public final @Nullable ClassLoader classLoader;
+
   /** This end's own terms, before the handshake lowers them. */
   protected final Terms wanted;
 
   private final Alarm heartbeat;
+  private final HeldFrames held;
+  private final LinkProgress progress = new LinkProgress();
   private final long livenessNanos;
   private Terms terms;
   private long beatNanos;
   private int maxFrameLength = Integer.MAX_VALUE;
+  private int framesRead;
   private boolean ended;
+  private boolean gone;
 
   // Beats are counted rather than timed, so that a pause of this JVM does not blame the peer.
   private long beatsAllowed;
@@ -50,7 +60,7 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
   private long stuckBeats;
   private long framesSentAtLastBeat;
 
-  @SuppressWarnings("this-escape") // Neither callback runs before the link is handed over.
+  @SuppressWarnings("this-escape") // No callback runs before the link is handed over.
   protected NativeEnd(EventLoop loop, Link link, Settings settings) {
     this.loop = loop;
     this.link = link;
@@ -65,6 +75,9 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
             settings.get(Option.MAX_MESSAGE),
             settings.get(Option.LIVENESS).toMillis());
     this.terms = wanted;
+    this.classLoader = settings.classLoader();
+    this.held = new HeldFrames(loop, this::deliver);
+    loop.recovery().add(this);
   }
 
   /** What the handshake agreed, and before it {@link #wanted}. */
@@ -94,16 +107,74 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
       return;
     }
     silentBeats = 0;
+    framesRead++;
     try {
       checkEnvelope(buffer, offset, length);
-      receive(NativeFrame.type(buffer, offset), buffer, offset, length - NativeFrame.HEADER_LENGTH);
-    } catch (WireException e) {
-      String problem = Log.describe(e);
-      reject(Status.PROTOCOL, problem, DeviceCallException.of(Reason.PROTOCOL, false, problem));
+      int type = NativeFrame.type(buffer, offset);
+      noteProgress(type, buffer, offset);
+      if (held.isEmpty() && !loop.turn().isSpent()) {
+        loop.workFor(classLoader);
+        receive(type, buffer, offset, length - NativeFrame.HEADER_LENGTH);
+      } else {
+        holdOrDeliver(type, buffer, offset, length);
+      }
     } catch (Throwable e) {
-      Log.error("closing the connection with " + link.peer().address() + " after a failure", e);
-      end(e);
+      onFailure(e);
     }
+  }
+
+  private void noteProgress(int type, ByteBuffer buffer, int frame) {
+    if (type == NativeFrame.ITEM) {
+      progress.onItem();
+    } else if (type == NativeFrame.PIECE) {
+      progress.onPiece();
+    } else if (type == NativeFrame.PING && terms.has(Feature.READ_COUNTS)) {
+      progress.onPeerRead(NativeFrame.code(buffer, frame), outbox.framesSent());
+    }
+  }
+
+  // Requests have a queue of their own. Few large messages can end in one poll, so they go on.
+  private void holdOrDeliver(int type, ByteBuffer buffer, int frame, int length) {
+    int id = NativeFrame.id(buffer, frame);
+    boolean runsUsersCode =
+        (type == NativeFrame.ITEM || type == NativeFrame.REPLY)
+            && !NativeFrame.isLarge(buffer, frame);
+    boolean ofACall = type != NativeFrame.PING && type != NativeFrame.GOODBYE;
+    held.setPaused(MetadataFrames.goesOn(buffer, frame));
+    if ((ofACall && held.has(id)) || (runsUsersCode && loop.turn().isSpent())) {
+      held.add(id, buffer, frame, length);
+    } else {
+      deliver(buffer, frame, length);
+    }
+  }
+
+  private boolean deliver(ByteBuffer buffer, int frame, int length) {
+    silentBeats = 0;
+    try {
+      loop.workFor(classLoader);
+      receive(NativeFrame.type(buffer, frame), buffer, frame, length - NativeFrame.HEADER_LENGTH);
+    } catch (Throwable e) {
+      onFailure(e);
+    }
+    return MetadataFrames.goesOn(buffer, frame);
+  }
+
+  private void onFailure(Throwable error) {
+    Heap.awaitRoomAfter(error);
+    if (error instanceof WireException) {
+      String problem = Log.describe(error);
+      reject(Status.PROTOCOL, problem, DeviceCallException.of(Reason.PROTOCOL, false, problem));
+      return;
+    }
+    if (loop.log().isFirst("closing a connection after a failure", error)) {
+      Log.error("closing the connection with " + link.peer().address() + " after a failure", error);
+    }
+    end(error);
+  }
+
+  /** Whether the link is slow but alive, so that an overdue answer may still be on its way. */
+  public final boolean isCatchingUp() {
+    return !held.isEmpty() || progress.isCatchingUp(beatsAllowed);
   }
 
   @Override
@@ -115,13 +186,34 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
 
   @Override
   public final void onEndOfInput() {
-    end(new EOFException("the peer closed the connection"));
+    held.afterLast(() -> end(new EOFException("the peer closed the connection")));
   }
 
   @Override
   public final void onClosed(@Nullable Throwable cause) {
+    held.afterLast(() -> finish(cause));
+  }
+
+  @Override
+  public final void onMemoryRanOut(Throwable cause) {
     end(cause);
-    onGone();
+  }
+
+  @Override
+  public final void onLoopLost(Throwable cause) {
+    finish(cause);
+  }
+
+  private void finish(@Nullable Throwable cause) {
+    if (!gone) {
+      gone = true;
+      loop.recovery().remove(this);
+      try {
+        end(cause);
+      } finally {
+        onGone();
+      }
+    }
   }
 
   /** Applies the agreed terms and starts the heartbeat. */
@@ -150,8 +242,13 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
     if (!ended) {
       ended = true;
       heartbeat.cancel();
-      outbox.close();
-      onEnded(cause);
+      held.clear();
+      loop.workFor(classLoader);
+      try {
+        outbox.close();
+      } finally {
+        onEnded(cause);
+      }
     }
   }
 
@@ -173,7 +270,11 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
   }
 
   private void beat() {
-    boolean unread = outbox.isFull() && outbox.framesSent() == framesSentAtLastBeat;
+    boolean unread =
+        outbox.isFull()
+            && outbox.framesSent() == framesSentAtLastBeat
+            && !progress.movedSinceLastBeat();
+    progress.onBeat(outbox.framesSent());
     boolean owesProgress = onBeat();
     stuckBeats = unread || owesProgress ? stuckBeats + 1 : 0;
     if (++silentBeats >= beatsAllowed) {
@@ -182,7 +283,8 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner {
       giveUp(unread ? "has read nothing" : "has sent no more of a large message");
     } else {
       if (!outbox.isFull()) {
-        outbox.signal(NativeFrame.PING, 0, 0, RequestTime.stamp(loop.nanoTime()));
+        int read = terms.has(Feature.READ_COUNTS) ? framesRead : 0;
+        outbox.signal(NativeFrame.PING, 0, read, RequestTime.stamp(loop.nanoTime()));
       }
       framesSentAtLastBeat = outbox.framesSent();
       heartbeat.setAfter(beatNanos);

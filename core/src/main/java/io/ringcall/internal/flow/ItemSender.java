@@ -229,6 +229,9 @@ public final class ItemSender<T> {
     drainDue.set(false);
     draining = true;
     boolean more = true;
+    if (end != null) {
+      loop.workFor(end.classLoader);
+    }
     loop.activity().enter(activity, function.name());
     try {
       for (int i = 0; more && i < ITEMS_PER_TURN; i++) {

@@ -116,7 +116,7 @@ public final class DeadlineQueue<T extends Timed<T>> {
     long leastLeft = Long.MAX_VALUE;
     List<T> expired = new ArrayList<>(0);
     for (T node = head; node != null; node = node.next) {
-      long left = node.hasDeadline() ? node.deadlineNanos - now : Long.MAX_VALUE;
+      long left = node.nanosLeftAt(now);
       if (left <= 0) {
         expired.add(node);
       } else {

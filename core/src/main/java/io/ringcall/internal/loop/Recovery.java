@@ -40,7 +40,7 @@ public final class Recovery {
   }
 
   /** Takes what no other code could deal with. It never throws. */
-  void onFailure(String what, Throwable error) {
+  public void onFailure(String what, Throwable error) {
     if (Heap.isExhausted(error)) {
       unrepaired = error;
       Heap.awaitRoomAfter(error);
@@ -64,8 +64,12 @@ public final class Recovery {
     } else if (loop.nanoTime() - driverFailedNanos < MAX_BROKEN_NANOS) {
       LockSupport.parkNanos(BROKEN_PAUSE_NANOS);
     } else {
-      fatal = error;
+      giveUp(error);
     }
+  }
+
+  void giveUp(Throwable cause) {
+    fatal = cause;
   }
 
   void onDriverWorked() {

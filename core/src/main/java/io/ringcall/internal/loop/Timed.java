@@ -18,6 +18,10 @@ public abstract class Timed<T extends Timed<T>> {
     return deadlineNanos != NO_DEADLINE;
   }
 
+  public final long nanosLeftAt(long nowNanos) {
+    return hasDeadline() ? deadlineNanos - nowNanos : Long.MAX_VALUE;
+  }
+
   /** The node behind this one in its queue. */
   public final @Nullable T next() {
     return next;

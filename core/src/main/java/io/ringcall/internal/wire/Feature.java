@@ -9,7 +9,8 @@ public enum Feature {
   NAMES(2, "names of types, null and declared exceptions"),
   LATE_REFUSALS(7, "refusals after the handler has started"),
   GROWING_WINDOWS(4, "windows that grow"),
-  REPLY_METADATA(8, "metadata in replies");
+  REPLY_METADATA(8, "metadata in replies"),
+  READ_COUNTS(9, "counts of the frames read");
 
   /** The bits of every feature that this version has. */
   public static final int ALL = Arrays.stream(values()).mapToInt(feature -> feature.mask).sum();

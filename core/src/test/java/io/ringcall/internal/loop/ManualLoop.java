@@ -3,17 +3,17 @@ package io.ringcall.internal.loop;
 import java.util.concurrent.TimeUnit;
 
 /** A loop that the test turns, on a clock that only the test moves. */
-final class ManualLoop implements Driver {
+public final class ManualLoop implements Driver {
   long now;
   int clockReadings;
   Runnable duringPoll = () -> {};
-  final EventLoop loop = new EventLoop("manual", this::readClock, created -> this);
+  public final EventLoop loop = new EventLoop("manual", this::readClock, created -> this);
 
-  ManualLoop() {
+  public ManualLoop() {
     loop.adoptCurrentThread();
   }
 
-  void turnAfter(long millis) {
+  public void turnAfter(long millis) {
     now += TimeUnit.MILLISECONDS.toNanos(millis);
     loop.turn(0);
   }

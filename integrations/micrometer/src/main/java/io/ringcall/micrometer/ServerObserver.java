@@ -6,6 +6,7 @@ import io.micrometer.observation.ObservationRegistry;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.internal.CallFailures;
+import io.ringcall.internal.HandlerScope;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.server.IncomingCall;
 import io.ringcall.server.ServerInterceptor;
@@ -26,9 +27,10 @@ record ServerObserver(
           ServerCallContext observed = new ServerCallContext(call);
           Observation observation =
               Observation.createNotStarted(convention, USUAL, () -> observed, registry);
+          HandlerScope traced = () -> observation.openScope()::close;
           return ObservedCall.start(observation, observed::end)
               .watch(
-                  next,
+                  next.contextWrite(context -> context.put(HandlerScope.FOR_LOGGING, traced)),
                   error -> ObservedCall.outcomeOf(reasonOf(error, call)),
                   () ->
                       isLate(call)

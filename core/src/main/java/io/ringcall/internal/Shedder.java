@@ -1,0 +1,118 @@
+package io.ringcall.internal;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Decides when a queue of calls gives up its oldest, so that the rest can succeed. It hears only of
+ * calls that have to wait, and learns from them how fast the queue moves.
+ *
+ * <p>A burst is served whole and in order, for as long as its deadlines allow. A queue is
+ * <em>overloaded</em> once, for two windows in a row, calls have come faster than they left and it
+ * has been too long for their deadlines, or full. It is then kept to a fifth of a second's work,
+ * until it has shed nothing for a while.
+ *
+ * <p>Owned by whoever owns the queue, except for {@link #onFull}.
+ */
+public final class Shedder {
+  private static final long WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+  private static final int MIN_SERVED_PER_WINDOW = 4;
+  private static final int WINDOWS_TO_OVERLOAD = 2;
+  private static final long OVERLOADED_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+  private static final long CALM_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  private final AtomicInteger foundFull = new AtomicInteger();
+
+  // The window, which counts only the time in which the queue was not empty.
+  private long lastEventNanos;
+  private long windowNanos;
+  private int arrived;
+  private int served;
+  private double sumOfNanosLeft;
+  private boolean shedInWindow;
+
+  /** The time between two departures. Zero until a window has ended. */
+  private long stepNanos;
+
+  private int badWindows;
+  private boolean overloaded;
+  private long lastShedNanos;
+
+  /** A call has joined the queue, which now has {@code length}. */
+  public void onQueued(long nowNanos, int length, long nanosLeft) {
+    if (length == 1) {
+      lastEventNanos = nowNanos;
+      if (!isOverloaded(nowNanos)) {
+        stepNanos = 0;
+        badWindows = 0;
+        startWindow();
+      }
+    }
+    arrived++;
+    sumOfNanosLeft += (double) nanosLeft;
+  }
+
+  /** A call found no place in the queue. Any thread. */
+  public void onFull() {
+    foundFull.incrementAndGet();
+  }
+
+  /** A call has left the queue to run, and {@code length} remain. */
+  public void onServed(long nowNanos, int length) {
+    windowNanos += nowNanos - lastEventNanos;
+    lastEventNanos = nowNanos;
+    if (++served < MIN_SERVED_PER_WINDOW || windowNanos < WINDOW_NANOS) {
+      return;
+    }
+    stepNanos = windowNanos / served;
+    int refused = foundFull.get();
+    boolean growing = arrived + refused > served + served / 8;
+    boolean tooLong =
+        refused > 0 || shedInWindow || (double) length * stepNanos * arrived > sumOfNanosLeft;
+    badWindows = growing && tooLong ? badWindows + 1 : 0;
+    if (badWindows >= WINDOWS_TO_OVERLOAD && !isOverloaded(nowNanos)) {
+      overloaded = true;
+      lastShedNanos = nowNanos;
+    }
+    startWindow();
+  }
+
+  /**
+   * Whether the oldest call must be refused now. Ask again for the next.
+   *
+   * @param running how many calls have left the queue and not ended. Each lasts about that many
+   *     steps, so a call with less time left would only take the place of one that can succeed
+   */
+  public boolean shedsOldest(long nowNanos, int length, long nanosLeft, int running) {
+    boolean sheds =
+        stepNanos > 0
+            && length > 1
+            && (nanosLeft < stepNanos * Math.min(length, running + running / 4)
+                || (isOverloaded(nowNanos) && stepNanos * length > OVERLOADED_DELAY_NANOS));
+    if (sheds) {
+      shedInWindow = true;
+      lastShedNanos = nowNanos;
+    }
+    return sheds;
+  }
+
+  /** The text of a refusal. {@code what} says what the call waited for, and names its option. */
+  public String explain(String what) {
+    return "shed without running: calls come faster than the %.0f a second that get %s"
+        .formatted((double) TimeUnit.SECONDS.toNanos(1) / Math.max(1, stepNanos), what);
+  }
+
+  private boolean isOverloaded(long nowNanos) {
+    overloaded &= nowNanos - lastShedNanos < CALM_NANOS;
+    return overloaded;
+  }
+
+  private void startWindow() {
+    foundFull.set(0);
+    windowNanos = 0;
+    arrived = 0;
+    served = 0;
+    sumOfNanosLeft = 0;
+    shedInWindow = false;
+  }
+}

@@ -1,0 +1,140 @@
+package io.ringcall.server;
+
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sheds load that queues inside reactive handlers, such as for a pool of connections, where only
+ * deadlines show it. When most calls of a function that used to answer run out of time, the number
+ * that one caller may have running is halved. Answers raise it again, and it is lifted once it has
+ * not been needed for a second. A function with no such trouble has no state here. Owned by the
+ * loop.
+ */
+final class ConcurrencyLimits {
+  private static final int MIN_LIMIT = 4;
+  private static final int MIN_LATE_CALLS = 16;
+  private static final long MIN_ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+  // A caller's cancel at its own deadline may come just before the deadline here.
+  private static final long ALMOST_LATE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+  private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+  private static final long CALM_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final LongSupplier clock;
+  private final Map<Integer, Limit> troubled = new HashMap<>(0);
+
+  /** A bit for each function that has answered, by the low bits of its id. */
+  private long answered;
+
+  ConcurrencyLimits(LongSupplier clock) {
+    this.clock = clock;
+  }
+
+  /** Returns false if the call must not start. */
+  boolean admit(int function, ServedCall call) {
+    Limit limit = troubled.isEmpty() ? null : troubled.get(function);
+    if (limit == null) {
+      return true;
+    }
+    long now = clock.getAsLong();
+    if (now - limit.neededNanos > CALM_NANOS) {
+      troubled.remove(function);
+      return true;
+    }
+    return limit.admit(call, now);
+  }
+
+  void onAnswered(int function, ServedCall call) {
+    answered |= 1L << function;
+    Limit limit = troubled.isEmpty() ? null : troubled.get(function);
+    if (limit != null) {
+      limit.onAnswered(call, clock.getAsLong());
+    }
+  }
+
+  /** The call was cancelled, ran out of time or failed. */
+  void onAborted(int function, ServedCall call) {
+    long now = clock.getAsLong();
+    boolean late = call.nanosLeftAt(now) < ALMOST_LATE_NANOS;
+    if (late && (answered & 1L << function) != 0) {
+      troubled.computeIfAbsent(function, id -> new Limit(now)).onLate(call, now);
+    } else if (troubled.containsKey(function)) {
+      troubled.get(function).running.remove(call);
+    }
+  }
+
+  /** One function's limit. It counts the calls that have started since the trouble did. */
+  private static final class Limit {
+    final Map<ServedCall, Long> running = new IdentityHashMap<>();
+    long neededNanos;
+
+    private double max = Integer.MAX_VALUE;
+    private long quickestNanos = Long.MAX_VALUE;
+    private long admittedNanos;
+    private long cutNanos;
+    private boolean everCut;
+    private long roundNanos;
+    private int late;
+    private int inTime;
+
+    Limit(long now) {
+      roundNanos = now;
+    }
+
+    // A probe now and then finds a recovery, while the calls that hang still hold the places.
+    boolean admit(ServedCall call, long now) {
+      if (running.size() >= max) {
+        neededNanos = now;
+        if (now - admittedNanos < PROBE_NANOS) {
+          return false;
+        }
+      }
+      admittedNanos = now;
+      running.put(call, now);
+      return true;
+    }
+
+    void onAnswered(ServedCall call, long now) {
+      Long started = running.remove(call);
+      if (counts(started)) {
+        inTime++;
+      }
+      if (started == null) {
+        return;
+      }
+      long tookNanos = now - started;
+      quickestNanos = Math.min(quickestNanos, tookNanos);
+      if (tookNanos < (call.deadlineNanos - started) / 4) {
+        max++;
+      } else if (tookNanos <= quickestNanos + quickestNanos / 8) {
+        // It is slow, but not for having queued.
+        max += 1.0 / 8;
+      }
+    }
+
+    void onLate(ServedCall call, long now) {
+      neededNanos = now;
+      if (!counts(running.remove(call))
+          || ++late < Math.min(MIN_LATE_CALLS, max / 2)
+          || now - roundNanos < MIN_ROUND_NANOS) {
+        return;
+      }
+      if (late > inTime && running.size() >= Math.min(MIN_LATE_CALLS, max / 2)) {
+        max = Math.max(MIN_LIMIT, Math.min(max, running.size()) / 2);
+        cutNanos = now;
+        everCut = true;
+      }
+      roundNanos = now;
+      late = 0;
+      inTime = 0;
+    }
+
+    // A call that started before the last cut says nothing about the limit since.
+    private boolean counts(@Nullable Long startedNanos) {
+      return !everCut || (startedNanos != null && startedNanos - cutNanos >= 0);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package io.ringcall.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A handler that queues for one resource, which serves 100 calls a second. In virtual time. */
+class ConcurrencyLimitsTest {
+  private static final long MILLI = 1_000_000;
+  private static final int FUNCTION = 7;
+
+  private final Deque<ServedCall> inside = new ArrayDeque<>();
+  private long now;
+  private final ConcurrencyLimits limits = new ConcurrencyLimits(() -> now);
+  private long workedMillis;
+  private boolean down;
+  private int answered;
+  private int refused;
+
+  @ParameterizedTest
+  @ValueSource(ints = {300, 1000})
+  void keepsGoodputUnderOverloadAndIsBackWithinASecond(int perSecond) {
+    offer(perSecond, 3000);
+    offer(perSecond, 10_000);
+    assertThat(answered).isGreaterThan(850);
+
+    offer(50, 1000);
+    offer(50, 2000);
+    assertThat(refused).isZero();
+    assertThat(answered).isGreaterThanOrEqualTo(99);
+  }
+
+  @Test
+  void refusesNothingOfAFunctionThatHasNeverAnswered() {
+    down = true;
+    offer(300, 5000);
+
+    assertThat(refused).isZero();
+  }
+
+  @Test
+  void isLiftedWithinASecondOfTheEndOfAnOutage() {
+    offer(50, 1000);
+    down = true;
+    offer(50, 10_000);
+    down = false;
+    offer(50, 1000);
+    offer(50, 1000);
+
+    assertThat(refused).isZero();
+  }
+
+  private void offer(int perSecond, int millis) {
+    answered = 0;
+    refused = 0;
+    for (int tick = 1, sent = 0; tick <= millis; tick++, now += MILLI) {
+      while (!inside.isEmpty() && inside.peek().deadlineNanos <= now) {
+        limits.onAborted(FUNCTION, inside.remove());
+        workedMillis = 0;
+      }
+      if (!down && !inside.isEmpty() && ++workedMillis == 10) {
+        limits.onAnswered(FUNCTION, inside.remove());
+        workedMillis = 0;
+        answered++;
+      }
+      for (; sent < tick * perSecond / 1000; sent++) {
+        ServedCall call = new Running(now + 500 * MILLI);
+        if (limits.admit(FUNCTION, call)) {
+          inside.add(call);
+        } else {
+          refused++;
+        }
+      }
+    }
+  }
+
+  private static final class Running extends ServedCall {
+    Running(long deadlineNanos) {
+      super(null, deadlineNanos);
+    }
+
+    @Override
+    boolean hasStarted() {
+      return true;
+    }
+
+    @Override
+    boolean outlivesCaller() {
+      return false;
+    }
+
+    @Override
+    void abort(int status) {}
+  }
+}
