@@ -2,6 +2,7 @@ package io.ringcall.cli;
 
 import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
+import io.ringcall.Options;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
 import io.ringcall.client.Device;
@@ -30,12 +31,14 @@ import reactor.core.publisher.Signal;
     header = "Calls a function, and prints its result.",
     description = {
       "Types come from the service's table; on the plain dialect, from the built-in functions or --signature. A stream prints a line for each item, and a streamed argument takes one from each line of standard input.",
-      "Write an array, list or record as [1, \"two\"], a map as {\"a\": 1}, an empty optional as null, and raw bytes as text or 0x01ff. Put -- before an argument that looks like an option."
+      "Write an array, list or record as [1, \"two\"], a map as {\"a\": 1}, an empty optional as null, and raw bytes as text or 0x01ff. Put -- before an argument that looks like an option.",
+      "With --json, a record is an object with its components' names, and one object that names the parameters may stand for all of them."
     },
     footer = {
       "%nExample:",
       "  ringcall call tcp://127.0.0.1:7000 addThem 19 -23",
       "  ringcall call 'shm://orders?timeout=1s' echo --hex 01ff --repeat 3",
+      "  ringcall call shm://orders place --json '{\"sku\": \"ring\", \"count\": 2}' -H 'token: abc'",
       "  seq 100 | ringcall call shm://orders total --stream-timeout 10s",
       "  ringcall call udp://127.0.0.1:7000 mean [1,2] --signature '(f64[]) -> f64'"
     })
@@ -73,17 +76,33 @@ final class CallCommand extends Subcommand {
       description = "The deadline of a call that streams, such as 10s. By default it has none.")
   @Nullable String streamTimeout;
 
+  @Option(names = "--json", description = "Takes and prints JSON, with the names of components.")
+  boolean json;
+
+  @Option(
+      names = {"-H", "--metadata"},
+      paramLabel = "KEY:VALUE",
+      description = "Sends this metadata. Give it once for each entry.")
+  List<String> metadata = new ArrayList<>();
+
+  @Option(
+      names = "--show-metadata",
+      description = "Prints the reply's headers and trailers on stderr.")
+  boolean showMetadata;
+
   @Override
   public void run() {
     require(repeat >= 1, "--repeat cannot be " + repeat + ": it takes 1 or more");
     require(
-        hex == null || (arguments.isEmpty() && signature == null),
-        "--hex is the whole payload, so it goes with no ARG or --signature");
+        hex == null || (arguments.isEmpty() && signature == null && !json),
+        "--hex is the whole payload, so it goes with no ARG, --signature or --json");
     DeviceFunction<byte[], byte[]> raw = BuiltIns.raw(name);
     byte[] payload = hex == null ? null : TextArguments.hex(hex);
     Signature given = signature == null ? null : Signature.parse(signature);
     Duration deadline = streamTimeout == null ? null : parseStreamTimeout(streamTimeout);
-    try (RemoteService remote = new RemoteService(address)) {
+    CallMetadata exchanged = new CallMetadata(metadata);
+    try (RemoteService remote = new RemoteService(address, Options.defaults(), exchanged)) {
+      require(!remote.isPlain || metadata.isEmpty(), "the plain dialect carries no --metadata");
       Device device = deadline == null ? remote.device : remote.device.withStreamTimeout(deadline);
       Flux<String> lines;
       if (payload != null) {
@@ -95,7 +114,7 @@ final class CallCommand extends Subcommand {
             typedResults(device, remote.isPlain ? assumed(given) : checked(given, listed(remote)));
       }
       for (long i = 0; i < repeat; i++) {
-        print(lines);
+        print(lines, exchanged);
       }
     }
   }
@@ -110,7 +129,7 @@ final class CallCommand extends Subcommand {
   }
 
   private Flux<String> typedResults(Device device, Signature types) {
-    TextArguments parsed = new TextArguments(name, types, arguments);
+    TextArguments parsed = new TextArguments(name, types, arguments, json);
     Codec<TextArguments> written =
         new Codec<>() {
           @Override
@@ -132,12 +151,15 @@ final class CallCommand extends Subcommand {
 
           @Override
           public String decode(PayloadReader reader) {
-            return TextResult.read(types.result(), parsed.resultLength(), reader);
+            return TextResult.read(types.result(), parsed.resultLength(), reader, json);
           }
         };
     DeviceFunction<TextArguments, String> function = DeviceFunction.of(name, written, printed);
     Flux<String> lines = results(device, function, parsed, types, line -> parseItem(types, line));
-    return types.result() == Leaf.VOID ? lines.thenMany(Flux.empty()) : lines;
+    if (types.result() == Leaf.VOID) {
+      return lines.thenMany(Flux.empty());
+    }
+    return json && !types.streaming() ? lines.defaultIfEmpty("null") : lines;
   }
 
   /** An item is laid out as the only argument of a call would be. */
@@ -145,7 +167,7 @@ final class CallCommand extends Subcommand {
     Signature item =
         new Signature(List.of(Objects.requireNonNull(types.items())), Leaf.VOID, false);
     try {
-      return new TextArguments(name, item, List.of(line));
+      return new TextArguments(name, item, List.of(line), json);
     } catch (IllegalArgumentException e) {
       throw e.getCause() instanceof IllegalArgumentException ofValue ? ofValue : e;
     }
@@ -175,10 +197,11 @@ final class CallCommand extends Subcommand {
    * Prints on this thread, as the loop must not block. Materialized, the error cannot overtake the
    * items.
    */
-  private void print(Flux<String> lines) {
+  private void print(Flux<String> lines, CallMetadata exchanged) {
     try (Stream<Signal<String>> signals = lines.materialize().toStream(ITEMS_AHEAD)) {
       signals.forEachOrdered(
           signal -> {
+            exchanged.flush(terminal(), showMetadata);
             String line = signal.get();
             Throwable error = signal.getThrowable();
             if (line != null) {
@@ -214,7 +237,7 @@ final class CallCommand extends Subcommand {
     for (RemoteFunction function : functions) {
       if (function.name().equals(name)) {
         try {
-          return Signature.parse(function.signature());
+          return Signature.parse(json ? function.namedSignature() : function.signature());
         } catch (IllegalArgumentException e) {
           throw new CommandFailure("cannot read the signature of " + name + ": " + e.getMessage());
         }

@@ -3,6 +3,7 @@ package io.ringcall.cli;
 import io.ringcall.Dialect;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
+import io.ringcall.client.DeviceInterceptor;
 import io.ringcall.client.RemoteFunction;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Settings;
@@ -19,11 +20,13 @@ final class RemoteService implements AutoCloseable {
   final Duration timeout;
   final boolean isPlain;
 
-  RemoteService(String address, Options options) {
+  RemoteService(String address, Options options, DeviceInterceptor... interceptors) {
     Settings settings = Settings.forDevice(Transports.locate(address), options);
     this.timeout = settings.get(io.ringcall.internal.config.Option.TIMEOUT);
     this.isPlain = settings.dialect() == Dialect.PLAIN;
-    this.device = Device.at(address, options);
+    Device.Builder builder = Device.builder(address).options(options);
+    List.of(interceptors).forEach(builder::interceptor);
+    this.device = builder.build();
   }
 
   RemoteService(String address) {

@@ -60,10 +60,6 @@ final class TextArguments {
   private int resultLength;
   private int depth;
 
-  TextArguments(String function, Signature signature, List<String> texts) {
-    this(function, signature, texts, false);
-  }
-
   /** As {@code json}, the texts may also be one object that names the parameters. */
   TextArguments(String function, Signature signature, List<String> texts, boolean json) {
     this.json = json;

@@ -31,10 +31,6 @@ final class TextResult {
     this.json = json;
   }
 
-  static String read(Shape shape, int length, PayloadReader reader) {
-    return read(shape, length, reader, false);
-  }
-
   /** Reads all of a payload. {@code length} is the argument that a sized array goes with. */
   static String read(Shape shape, int length, PayloadReader reader, boolean json) {
     TextResult result = new TextResult((SlotReader) reader, json);

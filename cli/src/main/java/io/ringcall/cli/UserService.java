@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,10 +55,12 @@ final class UserService {
           "--class %s supplies %s, not a Service".formatted(type.getName(), supplied));
       return (Service) supplied;
     }
-    List<Class<?>> interfaces = remoteInterfaces(type);
+    List<Class<?>> reactive = interfacesOf(type, UserService::isReactive);
+    List<Class<?>> interfaces =
+        reactive.isEmpty() ? interfacesOf(type, UserService::isUsers) : reactive;
     Subcommand.require(
         !interfaces.isEmpty(),
-        "--class %s is no Supplier<Service>, and implements no interface with methods that return Mono or Flux"
+        "--class %s is no Supplier<Service>, and implements no interface of its own"
             .formatted(type.getName()));
     Object instance = construct(type, Function.identity());
     Service.Builder builder = Service.builder();
@@ -70,10 +73,10 @@ final class UserService {
   }
 
   /** Leaves out an interface that another extends, or its functions would be served twice. */
-  private static List<Class<?>> remoteInterfaces(Class<?> type) {
+  private static List<Class<?>> interfacesOf(Class<?> type, Predicate<Class<?>> wanted) {
     Set<Class<?>> found = new LinkedHashSet<>();
     for (Class<?> ancestor = type; ancestor != null; ancestor = ancestor.getSuperclass()) {
-      Arrays.stream(ancestor.getInterfaces()).filter(UserService::isRemote).forEach(found::add);
+      Arrays.stream(ancestor.getInterfaces()).filter(wanted).forEach(found::add);
     }
     return found.stream()
         .filter(
@@ -81,7 +84,14 @@ final class UserService {
         .toList();
   }
 
-  private static boolean isRemote(Class<?> type) {
+  /**
+   * Any interface could be a plain one, so those count only where the class has no reactive one.
+   */
+  private static boolean isUsers(Class<?> type) {
+    return !type.getPackageName().startsWith("java.") && type.getMethods().length > 0;
+  }
+
+  private static boolean isReactive(Class<?> type) {
     return Arrays.stream(type.getMethods())
         .filter(method -> Modifier.isAbstract(method.getModifiers()))
         .anyMatch(method -> Publisher.class.isAssignableFrom(method.getReturnType()));

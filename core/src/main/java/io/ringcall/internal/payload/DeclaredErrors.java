@@ -43,21 +43,17 @@ public final class DeclaredErrors {
   /** A method binds even if one of its exceptions cannot travel, as it did before any could. */
   static DeclaredErrors of(String place, List<JavaType> thrown, Layouts layouts) {
     List<Declared> all = new ArrayList<>();
-    for (JavaType declared : thrown) {
-      if (!coversFaults(declared.raw())) {
-        Subtypes.of(declared)
-            .forEach(
-                (name, type) -> {
-                  try {
-                    all.add(new Declared(name, type.raw(), layouts.ofException(type)));
-                  } catch (IllegalArgumentException e) {
-                    Log.warn(
-                        "%s: %s will reach callers as HANDLER_FAILED, and not as itself: %s"
-                            .formatted(place, name, e.getMessage()));
-                  }
-                });
-      }
-    }
+    Subtypes.of(thrown.stream().filter(type -> !coversFaults(type.raw())).toList())
+        .forEach(
+            (name, type) -> {
+              try {
+                all.add(new Declared(name, type.raw(), layouts.ofException(type)));
+              } catch (IllegalArgumentException e) {
+                Log.warn(
+                    "%s: %s will reach callers as HANDLER_FAILED, and not as itself: %s"
+                        .formatted(place, name, e.getMessage()));
+              }
+            });
     all.sort(Comparator.comparing((Declared each) -> depthOf(each.type)).reversed());
     return new DeclaredErrors(List.copyOf(all));
   }

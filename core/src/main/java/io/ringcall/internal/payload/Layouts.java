@@ -172,7 +172,7 @@ final class Layouts {
     SealedLayout layout = new SealedLayout(type.raw().getSimpleName());
     made.put(key, layout);
     List<Variant> variants = new ArrayList<>();
-    Subtypes.of(type)
+    Subtypes.of(List.of(type))
         .forEach(
             (name, subtype) ->
                 variants.add(

@@ -16,6 +16,7 @@ final class ShapePrinter {
   private final boolean withNames;
   private final StringBuilder text = new StringBuilder();
   private final Map<Composite, String> defined = new HashMap<>();
+  private final Map<String, Integer> uses = new HashMap<>();
   private int depth;
   private boolean endless;
 
@@ -98,8 +99,8 @@ final class ShapePrinter {
   /** Two types may have one name, as the uses of a generic one do. */
   private String freeName(String wanted) {
     String name = wanted;
-    for (int n = 2; defined.containsValue(name) || SignatureParser.isKeyword(name); n++) {
-      name = wanted + "#" + n;
+    while (SignatureParser.isKeyword(name) || uses.putIfAbsent(name, 1) != null) {
+      name = wanted + "#" + uses.merge(wanted, 1, Integer::sum);
     }
     return name;
   }

@@ -4,6 +4,7 @@ import io.ringcall.internal.types.JavaType;
 import java.lang.reflect.Modifier;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Finds and names the classes that a sealed type permits, through any sealed types between. */
@@ -16,9 +17,9 @@ final class Subtypes {
   }
 
   /** By name, with each class before its superclass. */
-  static Map<String, JavaType> of(JavaType type) {
+  static Map<String, JavaType> of(List<JavaType> types) {
     Map<Class<?>, JavaType> found = new LinkedHashMap<>();
-    collect(type, found);
+    types.forEach(type -> collect(type, found));
     Map<String, JavaType> named = new LinkedHashMap<>();
     found.forEach((subtype, generic) -> named.put(nameOf(subtype, found.keySet()), generic));
     return named;

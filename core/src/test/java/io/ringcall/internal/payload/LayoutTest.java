@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Mono;
 
-/** The bytes here are the wire contract of docs/payloads.md: they must never change. */
+/** The bytes here are the wire contract of docs/layouts.md: they must never change. */
 class LayoutTest {
   enum Suit {
     CLUBS,

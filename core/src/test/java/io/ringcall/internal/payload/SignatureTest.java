@@ -100,6 +100,12 @@ class SignatureTest {
   }
 
   @Test
+  void givesTwoTypesOfOneNameTheirOwn() {
+    assertThat(Signature.parse("(A{}, A#2{}, A{}, date{}) -> A").withNames())
+        .isEqualTo("(A{}, A#2{}, A#3{}, date#1{}) -> A#3");
+  }
+
+  @Test
   void boundsDepthAndLength() {
     String deepest = "() -> " + "list<".repeat(100) + "i8" + ">".repeat(100);
     assertThat(Signature.parse(deepest)).hasToString(deepest);

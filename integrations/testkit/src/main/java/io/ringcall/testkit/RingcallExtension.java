@@ -1,5 +1,6 @@
 package io.ringcall.testkit;
 
+import io.ringcall.CodecRegistry;
 import io.ringcall.Options;
 import io.ringcall.client.Device;
 import io.ringcall.server.Server;
@@ -65,12 +66,23 @@ public final class RingcallExtension
 
   /** Serves an implementation, and returns a proxy that calls it. */
   public <T> T proxy(Class<T> type, T implementation) {
-    return serve(Service.of(type, implementation)).proxy(type);
+    return proxy(type, implementation, CodecRegistry.empty());
+  }
+
+  /** As {@link #proxy(Class, Object)}, with these codecs at both ends. */
+  public <T> T proxy(Class<T> type, T implementation, CodecRegistry codecs) {
+    return serve(Service.builder().codecs(codecs).add(type, implementation).build(), codecs)
+        .proxy(type);
   }
 
   /** Serves on a {@code local://} address of its own, and returns a connected device. */
   public Device serve(Service service) {
     return serve(service, Options.defaults());
+  }
+
+  /** As {@link #serve(Service)}, with these codecs for the device's proxies. */
+  public Device serve(Service service, CodecRegistry codecs) {
+    return serve(service, Options.defaults(), device -> device.codecs(codecs));
   }
 
   /** As {@link #serve(Service)}, with options for both ends. */

@@ -26,7 +26,7 @@ public final class ScriptedCall {
   }
 
   private final IncomingCall incoming;
-  private final List<Object> arguments;
+  private final List<@Nullable Object> arguments;
   private final Class<?> resultType;
   private final FluxSink<Object> results;
   private final Runnable dropConnections;
@@ -34,7 +34,7 @@ public final class ScriptedCall {
   private final @Nullable ScriptedItems items;
 
   ScriptedCall(
-      List<Object> arguments,
+      List<@Nullable Object> arguments,
       @Nullable Flux<Object> items,
       Class<?> resultType,
       FluxSink<Object> results,
@@ -54,7 +54,7 @@ public final class ScriptedCall {
   }
 
   /** The decoded arguments: a method's in order, or a {@code DeviceFunction}'s one, if any. */
-  public List<Object> arguments() {
+  public List<@Nullable Object> arguments() {
     return arguments;
   }
 
@@ -145,6 +145,17 @@ public final class ScriptedCall {
   }
 
   /**
+   * Fails as a handler does that throws this. The caller gets an exception that the method declares
+   * as itself.
+   */
+  public void fail(Throwable failure) {
+    Objects.requireNonNull(failure, "failure");
+    if (end()) {
+      results.error(failure);
+    }
+  }
+
+  /**
    * Loses the connection, as if the service had crashed. Every call that is held fails as {@link
    * Reason#UNAVAILABLE}, may have run; the device reconnects after its back-off.
    */
@@ -161,12 +172,6 @@ public final class ScriptedCall {
 
   boolean isHeld() {
     return state.get() == State.HELD;
-  }
-
-  private void fail(DeviceCallException failure) {
-    if (end()) {
-      results.error(failure);
-    }
   }
 
   // The caller has given the call up, so it ends as a handler's would that passes the error on.

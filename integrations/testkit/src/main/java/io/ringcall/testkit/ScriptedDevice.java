@@ -11,11 +11,11 @@ import io.ringcall.internal.payload.RemoteInterface;
 import io.ringcall.internal.payload.RemoteMethod;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.Type;
+import java.lang.invoke.MethodType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -78,6 +78,11 @@ public final class ScriptedDevice implements AutoCloseable {
    */
   public static ScriptedDevice of(Class<?> type) {
     return builder().add(type).build();
+  }
+
+  /** As {@link #of(Class)}, with these codecs at both ends. */
+  public static ScriptedDevice of(Class<?> type, CodecRegistry codecs) {
+    return builder().add(type).codecs(codecs).build();
   }
 
   /** Scripts one function. */
@@ -214,14 +219,8 @@ public final class ScriptedDevice implements AutoCloseable {
       DeviceFunction<?, ?> function, boolean stream, boolean method, Class<?> resultType) {
 
     static Scripted of(RemoteMethod remote) {
-      Type returned = remote.method().getGenericReturnType();
-      Type result =
-          returned instanceof ParameterizedType publisher
-              ? publisher.getActualTypeArguments()[0]
-              : Object.class;
-      Type raw = result instanceof ParameterizedType generic ? generic.getRawType() : result;
-      Class<?> resultType = raw instanceof Class<?> known ? known : Object.class;
-      return new Scripted(remote.function(), remote.streaming(), true, resultType);
+      Class<?> boxed = MethodType.methodType(remote.resultClass()).wrap().returnType();
+      return new Scripted(remote.function(), remote.streaming(), true, boxed);
     }
 
     @SuppressWarnings("unchecked") // Arguments are only shown, and a wrong result fails its call.
@@ -235,11 +234,13 @@ public final class ScriptedDevice implements AutoCloseable {
       return function.items().map(items -> erased().withItems((Codec<Object>) items)).orElse(null);
     }
 
-    List<Object> arguments(@Nullable Object decoded) {
+    List<@Nullable Object> arguments(@Nullable Object decoded) {
       if (decoded == null) {
         return List.of();
       }
-      return method ? List.copyOf(Arrays.asList((Object[]) decoded)) : List.of(decoded);
+      return method
+          ? Collections.unmodifiableList(Arrays.asList((Object[]) decoded))
+          : List.of(decoded);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.ringcall.examples.basics;
 
-import io.ringcall.CodecRegistry;
 import io.ringcall.client.Device;
 import io.ringcall.examples.basics.proto.Quote;
 import io.ringcall.examples.basics.proto.QuoteRequest;
@@ -8,20 +7,13 @@ import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import reactor.core.publisher.Mono;
 
-/** Sends the messages of {@code quotes.proto} through an interface. */
+/** Sends the messages of {@code quotes.proto} through an interface. They need no codec. */
 public final class ProtobufExample {
   public interface Quotes {
     Mono<Quote> quote(QuoteRequest request);
   }
 
-  /** Both ends need the same. */
-  static final CodecRegistry CODECS =
-      CodecRegistry.empty()
-          .with(QuoteRequest.class, new ProtobufCodec<>(QuoteRequest.parser()))
-          .with(Quote.class, new ProtobufCodec<>(Quote.parser()));
-
-  static final Service SERVICE =
-      Service.builder().codecs(CODECS).add(Quotes.class, ProtobufExample::quote).build();
+  static final Service SERVICE = Service.of(Quotes.class, ProtobufExample::quote);
 
   private static final long CENTS_EACH = 14;
 
@@ -29,7 +21,7 @@ public final class ProtobufExample {
 
   public static void main(String[] args) {
     try (Server server = Server.bind("tcp://127.0.0.1:0", SERVICE).blockOptional().orElseThrow();
-        Device device = Device.builder(server.address()).codecs(CODECS).build()) {
+        Device device = Device.at(server.address())) {
       QuoteRequest request = QuoteRequest.newBuilder().setItem("ring").setQuantity(3).build();
       Quote quote = device.proxy(Quotes.class).quote(request).blockOptional().orElseThrow();
       System.out.println(quote.getItem() + ": " + quote.getTotalCents() + " cents");

@@ -28,7 +28,8 @@ class TextFuzzTest {
     unlessRefused(() -> Signature.parse(text))
         .ifPresent(
             signature -> {
-              assertThat(signature).hasToString(text);
+              assertThat(Signature.parse(signature.withNames()).withNames())
+                  .isEqualTo(signature.withNames());
               assertThat(signature.canCall(signature)).isTrue();
             });
   }
@@ -74,7 +75,9 @@ class TextFuzzTest {
         "(raw) -> stream raw",
         "(bool[], length) -> f64[length]",
         "(map<string, list<{uuid, instant, enum, optional<decimal>}>>, opaque) -> void",
-        "(" + "list<".repeat(40));
+        "(tree: Node{name: string?, children: list<Node?>}?, raw: date) -> Pay(Card: {char[]} | Kind: enum)",
+        "(raw?, stream zoned_datetime) -> void throws (Late: Late{by: duration})",
+        "(" + "list<".repeat(120));
   }
 
   static Stream<byte[]> addresses() {
