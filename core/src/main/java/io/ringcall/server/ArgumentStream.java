@@ -115,9 +115,11 @@ final class ArgumentStream implements MessageReceiver.Recipient {
    * error from reaching it through any asynchronous operator, but has {@code liveness} to end.
    */
   void onSourceFailed() {
-    call.runner.endWithin(call, call.runner.resources.settings.nanos(Option.LIVENESS));
     if (stop()) {
+      call.runner.endWithin(call, call.runner.resources.settings.nanos(Option.LIVENESS));
       signalEnd(failure(Status.BAD_ITEMS, Status.describe(Status.BAD_ITEMS)));
+    } else {
+      call.runner.abort(call, Status.CANCELLED, "");
     }
   }
 

@@ -6,6 +6,7 @@ import io.ringcall.Dialect;
 import io.ringcall.internal.Heap;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.dialect.FrameWriter;
+import io.ringcall.internal.flow.MemoryAccount;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.payload.SlotWriter;
@@ -30,6 +31,7 @@ final class PlainSession implements Session, Tenant {
   private final Link link;
   private final FrameWriter frames;
   private final CallRunner runner;
+  private final MemoryAccount account;
   private final int slots;
   private final long timeoutNanos;
   private final Request request = new Request();
@@ -47,6 +49,7 @@ final class PlainSession implements Session, Tenant {
     this.link = link;
     this.frames = new FrameWriter(admission.loop(), link, link.maxFrameLength(), () -> {});
     this.runner = new CallRunner(admission, new Caller(link.peer()), this::leaveIfDone);
+    this.account = new MemoryAccount(admission.resources.budget);
     this.slots = admission.resources.settings.slots(Dialect.PLAIN);
     this.timeoutNanos = admission.resources.settings.nanos(Option.TIMEOUT);
     this.backlog = new PlainBacklog(runner);
@@ -72,7 +75,7 @@ final class PlainSession implements Session, Tenant {
         Heap.awaitRoomAfter(full);
         onMemoryRanOut(full);
       }
-      setPaused(unanswered.size() >= slots);
+      pauseIfFull();
     }
   }
 
@@ -96,6 +99,8 @@ final class PlainSession implements Session, Tenant {
       responder.answer(Status.UNAVAILABLE, "");
     } else if (unanswered.size() > slots) {
       responder.answer(Status.OVERLOADED, slots + " requests are already unanswered (slots)");
+    } else if (isShortOfMemory()) {
+      responder.answer(Status.OVERLOADED, account.describeLimit());
     } else {
       request.functionId = PlainFrame.code(buffer, offset);
       request.deadlineNanos = now + timeoutNanos;
@@ -135,7 +140,7 @@ final class PlainSession implements Session, Tenant {
       }
       recycleOldest();
     }
-    setPaused(unanswered.size() >= slots);
+    pauseIfFull();
     if (draining && unanswered.isEmpty()) {
       close();
     }
@@ -143,13 +148,19 @@ final class PlainSession implements Session, Tenant {
 
   private void recycleOldest() {
     PlainResponder responder = unanswered.remove();
-    responder.reply = null;
+    responder.dropReply();
     if (spare.size() < slots) {
       spare.push(responder);
     }
   }
 
-  private void setPaused(boolean full) {
+  /** Whether replies that wait for an earlier one leave no memory for another. */
+  private boolean isShortOfMemory() {
+    return account.holdsAny() && !account.hasRoomToHold(frames.slotCapacity());
+  }
+
+  private void pauseIfFull() {
+    boolean full = unanswered.size() >= slots || isShortOfMemory();
     if (paused != full && !closed) {
       paused = full;
       link.setReading(!full);
@@ -183,6 +194,7 @@ final class PlainSession implements Session, Tenant {
     if (!closed) {
       closed = true;
       frames.close();
+      unanswered.forEach(PlainResponder::dropReply);
     }
   }
 
@@ -277,7 +289,17 @@ final class PlainSession implements Session, Tenant {
 
     private void hold(int status, ByteBuffer frame) {
       putHeader(frame, 0, status, frame.capacity() - HEADER_LENGTH);
-      reply = frame;
+      if (!closed) {
+        reply = frame;
+        account.addHeld(frame.capacity());
+      }
+    }
+
+    void dropReply() {
+      if (reply != null) {
+        account.addHeld(-reply.capacity());
+        reply = null;
+      }
     }
 
     private void putHeader(ByteBuffer buffer, int at, int status, int length) {

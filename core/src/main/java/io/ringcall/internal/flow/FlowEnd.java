@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class FlowEnd extends NativeEnd {
   /** How long a source may stay quiet, at the least, before it loses the memory booked for it. */
-  private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   public final MemoryAccount account;
   public final MessageSender messagesOut;

@@ -91,7 +91,7 @@ public final class ItemSender<T> {
     this.owner = owner;
     this.activity = activity;
     this.function = function;
-    this.window = new StreamWindow(loop, 0, 0);
+    this.window = new StreamWindow(loop::nanoTime, 0, 0);
   }
 
   /** Lets items leave. Until then, only the source's failure reaches the owner. */
@@ -101,7 +101,8 @@ public final class ItemSender<T> {
     demand = firstDemand;
     boolean grows = end.terms().has(Feature.GROWING_WINDOWS);
     window =
-        new StreamWindow(loop, end.terms().streamWindow(), grows ? end.account.budget.limit : 0);
+        new StreamWindow(
+            loop::nanoTime, end.terms().streamWindow(), grows ? end.account.budget.limit : 0);
     memory = new ItemsAhead(end, function.id(), this::wakeFromOutside);
     // Before the size of any item is known, each may be the largest.
     long largestThatFit = end.account.budget.limit / Math.max(1, end.terms().maxMessage());
@@ -149,7 +150,10 @@ public final class ItemSender<T> {
       return;
     }
     // An item that is made on demand leaves before the next is asked for.
-    if ((loop.inLoop() && draining) || admit(item)) {
+    if (loop.inLoop() && draining) {
+      answersAtOnce = true;
+      items.add(item);
+    } else if (admit(item)) {
       items.add(item);
     } else {
       overflowed = true;
@@ -305,27 +309,27 @@ public final class ItemSender<T> {
 
   // One at a time while the source answers at once, so that it can be stopped after any item.
   private void requestMore() {
-    if (ahead == 0 && request(1, !answersAtOnce)) {
-      answersAtOnce = !items.isEmpty();
+    if (ahead == 0) {
+      request(1, !answersAtOnce);
     }
     if (!sourceEnded && items.isEmpty() && (ahead <= maxAhead / 2 || demand <= maxAhead - ahead)) {
       request(maxAhead - ahead, true);
     }
   }
 
-  private boolean request(int wanted, boolean needsMemory) {
+  private void request(int wanted, boolean needsMemory) {
     LongConsumer request = source;
     int count = (int) Math.min(wanted, demand);
     if (request == null || count <= 0) {
-      return false;
+      return;
     }
     count = needsMemory ? memory().book(count, ahead) : count;
     if (count > 0) {
       demand = Demand.subtract(demand, count);
       ahead += count;
+      answersAtOnce = false;
       request.accept(count);
     }
-    return count > 0;
   }
 
   private void send(T item, FlowEnd via) {

@@ -20,7 +20,7 @@ public final class MemoryAccount {
   private long unsentBulkBytes;
   private long heldBytes;
 
-  MemoryAccount(MemoryBudget budget) {
+  public MemoryAccount(MemoryBudget budget) {
     this.budget = budget;
     this.ahead = new Allowance(budget.limit / 2);
   }
@@ -49,6 +49,10 @@ public final class MemoryAccount {
   /** The hard limit, for something that has arrived or been made, and must wait. */
   public boolean hasRoomToHold(long bytes) {
     return hasRoom(budget.held.get() + bytes, heldBytes + bytes, budget.limit);
+  }
+
+  public boolean holdsAny() {
+    return heldBytes > 0;
   }
 
   /** Books what must wait, or with a negative number frees it. */

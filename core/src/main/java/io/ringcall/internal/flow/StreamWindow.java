@@ -1,6 +1,6 @@
 package io.ringcall.internal.flow;
 
-import io.ringcall.internal.loop.EventLoop;
+import java.util.function.LongSupplier;
 
 /**
  * The bytes that a stream's sender may have on their way. The receiver queues nothing, so the
@@ -14,7 +14,7 @@ final class StreamWindow {
 
   private static final long NO_PROBE = -1;
 
-  private final EventLoop loop;
+  private final LongSupplier clock;
   private final long maxSize;
   private long size;
   private long sent;
@@ -27,8 +27,8 @@ final class StreamWindow {
   private long creditedBeforeProbe;
   private long quickestNanos = Long.MAX_VALUE;
 
-  StreamWindow(EventLoop loop, long size, long maxSize) {
-    this.loop = loop;
+  StreamWindow(LongSupplier clock, long size, long maxSize) {
+    this.clock = clock;
     this.size = size;
     this.maxSize = Math.max(size, maxSize);
   }
@@ -42,7 +42,7 @@ final class StreamWindow {
     wasShut |= !isOpen();
     if (probeEnd == NO_PROBE && size < maxSize) {
       probeEnd = sent;
-      probeNanos = loop.nanoTime();
+      probeNanos = clock.getAsLong();
       creditedBeforeProbe = credited;
     }
   }
@@ -52,7 +52,7 @@ final class StreamWindow {
     if (probeEnd == NO_PROBE || credited < probeEnd) {
       return;
     }
-    long tookNanos = Math.max(1, loop.nanoTime() - probeNanos);
+    long tookNanos = Math.max(1, clock.getAsLong() - probeNanos);
     quickestNanos = Math.min(quickestNanos, tookNanos);
     if (wasShut) {
       double perRoundTrip = (double) (credited - creditedBeforeProbe) * quickestNanos / tookNanos;
