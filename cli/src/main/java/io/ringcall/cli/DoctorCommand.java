@@ -28,9 +28,7 @@ final class DoctorCommand extends Subcommand {
         requireRdma
             || (rdma.ports().isEmpty()
                 ? HostChecks.hasRdmaDevice()
-                : rdma.ports().stream()
-                    .anyMatch(
-                        port -> port.fabric() == Fabric.ROCE || port.fabric() == Fabric.IWARP));
+                : rdma.ports().stream().anyMatch(port -> port.fabric() != Fabric.OTHER));
     List<Finding> findings = new ArrayList<>();
     findings.add(
         Finding.ok(

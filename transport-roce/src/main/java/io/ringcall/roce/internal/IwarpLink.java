@@ -53,6 +53,11 @@ final class IwarpLink extends NativeLink {
   }
 
   @Override
+  boolean hearsOfCloseBySending() {
+    return true;
+  }
+
+  @Override
   void expectMessage(int tag) {
     addReceive(tag, notices + tag * NOTICE_BYTES, NOTICE_BYTES);
   }

@@ -1,5 +1,6 @@
 package io.ringcall.roce.internal;
 
+import io.ringcall.internal.Threads;
 import io.ringcall.internal.loop.EventLoop;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
@@ -64,11 +65,7 @@ final class OffLoop {
             LINGER_MILLIS,
             TimeUnit.MILLISECONDS,
             new LinkedBlockingQueue<>(),
-            task -> {
-              Thread thread = new Thread(null, task, "ringcall-rdma-set-up", 0, false);
-              thread.setDaemon(true);
-              return thread;
-            });
+            task -> Threads.daemon("ringcall-rdma-set-up", task));
     pool.allowCoreThreadTimeOut(true);
     return pool;
   }

@@ -12,6 +12,7 @@ import io.ringcall.jni.internal.QueuePair.PairShape;
 import io.ringcall.jni.internal.ShimLayout;
 import io.ringcall.jni.internal.VerbsException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -62,6 +63,7 @@ abstract class QueueLink implements Link {
 
   private State state = State.OPEN;
   private @Nullable Throwable failure;
+  private @Nullable Throwable sendFailure;
   private long sendsAdded;
   private long sendsRetired;
   private int unsignalledSends;
@@ -118,6 +120,13 @@ abstract class QueueLink implements Link {
   void onPortDown(int port, String description) {}
 
   void onFreed() {}
+
+  /**
+   * Whether sends fail as soon as the peer has closed, when its last frames may still be unread.
+   */
+  boolean hearsOfCloseBySending() {
+    return false;
+  }
 
   /** Whether the loop must see send completions at once, though no claim waits for room. */
   boolean needsCompletions() {
@@ -319,11 +328,23 @@ abstract class QueueLink implements Link {
     if (flushed && isOpen()) {
       adapter.readDescriptors();
     }
+    if (send && isOpen() && hearsOfCloseBySending()) {
+      failAfterArrivals(RdmaFailures.ofCompletion(true, status));
+      return;
+    }
     if (isOpen() || (causeUnknown && !flushed)) {
-      failure = RdmaFailures.ofCompletion(send, status);
+      failure =
+          Objects.requireNonNullElseGet(sendFailure, () -> RdmaFailures.ofCompletion(send, status));
       causeUnknown = flushed;
     }
     end();
+  }
+
+  private void failAfterArrivals(Throwable cause) {
+    if (sendFailure == null) {
+      sendFailure = cause;
+      queues.whenDrained(() -> fail(cause));
+    }
   }
 
   private void onSent(int id) {
@@ -362,11 +383,15 @@ abstract class QueueLink implements Link {
 
   final void post() {
     try {
-      if (pair.unpostedSends() + pair.unpostedReceives() > 0) {
+      if (sendFailure == null && pair.unpostedSends() + pair.unpostedReceives() > 0) {
         pair.post();
       }
     } catch (VerbsException e) {
-      fail(e);
+      if (hearsOfCloseBySending()) {
+        failAfterArrivals(e);
+      } else {
+        fail(e);
+      }
     }
   }
 

@@ -2,13 +2,16 @@ package io.ringcall.roce.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringcall.contract.Ends;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.link.LinkProbe;
 import io.ringcall.internal.link.LinkRig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -114,6 +117,28 @@ abstract class LinkCases {
     if (Frames.isNative(scheme)) {
       assertThat(service.awaitClosed()).hasMessageContaining("closed");
     }
+  }
+
+  @Test
+  void aSendToAnIwarpPeerThatHasClosedDoesNotHideItsLastFrame() throws Exception {
+    LinkRig.Served served = rig.listen(service("rdma", ""));
+    LinkProbe caller = rig.connect(caller(served.address(), "&loop=held"));
+    LinkProbe service = served.nextLink();
+    CountDownLatch held = new CountDownLatch(1);
+    CountDownLatch serviceGone = new CountDownLatch(1);
+    caller.loop.post(
+        () -> {
+          held.countDown();
+          Ends.hold(serviceGone);
+          caller.sendOnLoop(Frames.of("rdma", 1, 24));
+          caller.link.flush();
+        });
+    Ends.hold(held);
+    service.send(Frames.of("rdma", 2, 24));
+    service.close();
+    serviceGone.countDown();
+    assertThat(caller.awaitClosed()).isNotNull();
+    assertThat(caller.received).containsExactly(Frames.of("rdma", 2, 24));
   }
 
   @ParameterizedTest
