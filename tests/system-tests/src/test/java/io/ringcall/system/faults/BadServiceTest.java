@@ -29,6 +29,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -126,7 +127,7 @@ class BadServiceTest extends FaultCase {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("io.ringcall.system.faults.Carrier#available")
   void aHandlerThatHoldsTheLoopIsReportedByName(Carrier carrier) {
     CountDownLatch reported = new CountDownLatch(1);
     DeviceFunction<Integer, Integer> sleepy = intFunction("sleepyOn" + carrier.name());

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -35,6 +36,11 @@ public final class Child {
     command.addAll(List.of("-XX:+DisplayVMOutputToStderr", "-XX:ErrorFile=" + crashReport));
     // Otherwise a full collection leaves some garbage in place, and counts it as used.
     command.add("-XX:MarkSweepAlwaysCompactCount=1");
+    // In the guest, a JVM that had to load its classes would take a minute.
+    ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(flag -> flag.startsWith("-XX:SharedArchiveFile="))
+        .forEach(command::add);
+    command.add("-D" + Carrier.GUEST_PROPERTY + "=" + Carrier.IN_GUEST);
     command.addAll(List.of(jvmFlags));
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     try {

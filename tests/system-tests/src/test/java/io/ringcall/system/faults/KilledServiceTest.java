@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import reactor.core.publisher.Flux;
@@ -26,10 +27,15 @@ import reactor.core.publisher.Mono;
 class KilledServiceTest extends FaultCase {
   private static final int SLOTS = 8;
 
+  // Each takes a new JVM, which the guest starts slowly.
+  private static final int KILLS = Carrier.IN_GUEST ? 1 : 20;
+
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  @Tag(Carrier.RDMA_IF_NAMED)
   void oneDeviceOutlivesTwentyKillsAndLeaksNothing() {
-    List<Carrier> carriers = List.of(Carrier.TCP, Carrier.PLAIN_TCP, Carrier.SHM, Carrier.UDP);
+    List<Carrier> carriers =
+        Carrier.rdmaOr(Carrier.TCP, Carrier.PLAIN_TCP, Carrier.SHM, Carrier.UDP);
     Map<Carrier, String> addresses = new EnumMap<>(Carrier.class);
     Child caller = site.puppet();
     Child service = startService(carriers, addresses);
@@ -38,11 +44,12 @@ class KilledServiceTest extends FaultCase {
     Usage first = caller.usage();
     List<String> files = shmFiles();
 
-    for (int kills = 0; kills < 20; kills++) {
+    for (int kills = 0; kills < KILLS; kills++) {
       Child doomed = service;
       caller.holdCalls();
-      // Four calls on each carrier, and a stream on the two native ones.
-      until(() -> doomed.runningCalls() == 18);
+      // Four calls on each carrier, and a stream on each native one.
+      long held = 4L * carriers.size() + carriers.stream().filter(Carrier::isNative).count();
+      until(() -> doomed.runningCalls() == held);
       doomed.kill();
       service = startService(carriers, addresses);
       caller.callEveryDevice();
@@ -63,6 +70,7 @@ class KilledServiceTest extends FaultCase {
   }
 
   @Test
+  @Tag(Carrier.RDMA_TOO)
   void failsCallsInFlightAndSendsOnlyThoseThatWaited() {
     Map<Carrier, String> addresses = new EnumMap<>(Carrier.class);
     Child service = startService(Carrier.betweenProcesses(), addresses);
@@ -90,10 +98,11 @@ class KilledServiceTest extends FaultCase {
   }
 
   @Test
+  @Tag(Carrier.RDMA_IF_NAMED)
   void killingOneOfThreeReplicasFailsOnlyItsCallsInFlight() {
     List<Child> replicas = List.of(site.puppet(), site.puppet(), site.puppet());
     List<Load> loads = new ArrayList<>();
-    for (Carrier carrier : List.of(Carrier.TCP, Carrier.SHM)) {
+    for (Carrier carrier : Carrier.rdmaOr(Carrier.TCP, Carrier.SHM)) {
       List<String> addresses = replicas.stream().map(child -> serveIn(child, carrier, "")).toList();
       Device device = dial(carrier, String.join(",", addresses), "slots=" + SLOTS);
       until(() -> device.stats().slots() == 3 * SLOTS);

@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -40,6 +41,7 @@ class LifetimeTest extends FaultCase {
   }
 
   @Test
+  @Tag(Carrier.RDMA_IF_NAMED)
   void aGracefulCloseFinishesItsCallsRefusesNewOnesAndEndsEveryThread() {
     site.start(GracefulClosing.class).awaitCleanExit();
   }
@@ -87,7 +89,7 @@ class LifetimeTest extends FaultCase {
 
   private static void onEveryCarrier(BiConsumer<Site, Carrier> scenario) {
     try (Site site = new Site()) {
-      List.of(Carrier.values()).forEach(carrier -> scenario.accept(site, carrier));
+      Carrier.available().forEach(carrier -> scenario.accept(site, carrier));
     }
   }
 

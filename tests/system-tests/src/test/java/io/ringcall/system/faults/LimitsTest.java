@@ -21,11 +21,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -92,7 +93,8 @@ class LimitsTest extends FaultCase {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "TLS", "SHM"})
+  @MethodSource
+  @Tag(Carrier.RDMA_TOO)
   void size(Carrier carrier) {
     Device device = dial(carrier, serveIn(service, carrier, ""), "max-message=16MiB");
     int limit = RawSocket.MAX_MESSAGE;
@@ -167,7 +169,8 @@ class LimitsTest extends FaultCase {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "PLAIN_TCP", "SHM", "UDP"})
+  @MethodSource
+  @Tag(Carrier.RDMA_TOO)
   void waitingCalls(Carrier carrier) {
     Device device = dial(carrier, serveIn(service, carrier, ""), "");
     int admitted = device.stats().slots() + MAX_WAITING;
@@ -181,7 +184,8 @@ class LimitsTest extends FaultCase {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "SHM"})
+  @MethodSource
+  @Tag(Carrier.RDMA_TOO)
   void streams(Carrier carrier) {
     Device device = dial(carrier, serveIn(service, carrier, ""), "");
     AtomicInteger open = new AtomicInteger();
@@ -210,6 +214,18 @@ class LimitsTest extends FaultCase {
 
     assertThat(rejectionOf(NativeFrame.kind(NativeFrame.REQUEST, 0, length), 0, new byte[length]))
         .contains("metadata", "8193", "8192");
+  }
+
+  static List<Carrier> size() {
+    return Carrier.rdmaOr(Carrier.TCP, Carrier.TLS, Carrier.SHM);
+  }
+
+  static List<Carrier> waitingCalls() {
+    return Carrier.rdmaOr(Carrier.TCP, Carrier.PLAIN_TCP, Carrier.SHM, Carrier.UDP);
+  }
+
+  static List<Carrier> streams() {
+    return Carrier.rdmaOr(Carrier.TCP, Carrier.SHM);
   }
 
   private String rejectionOf(int kind, int id, byte[] body) throws IOException {

@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Mono;
 
 /** A peer stops without closing its connection. */
@@ -56,6 +58,7 @@ class SilentPeerTest extends FaultCase {
   }
 
   @Test
+  @Tag(Carrier.RDMA_TOO)
   void aFrozenServiceIsGivenUpAndCalledAgainOnceItRuns() {
     Child service = site.puppet();
     Map<Carrier, String> addresses = new EnumMap<>(Carrier.class);
@@ -68,11 +71,17 @@ class SilentPeerTest extends FaultCase {
     until(() -> service.runningCalls() == calls.size());
 
     service.freeze();
-    // The plain dialect has no heartbeat: there it takes a call that stays unanswered.
-    timeOutInFlight(devices.get(Carrier.PLAIN_TCP));
-    // On udp it takes two, as one may have been lost.
-    timeOutInFlight(devices.get(Carrier.UDP));
-    timeOutInFlight(devices.get(Carrier.UDP));
+    devices.forEach(
+        (carrier, device) -> {
+          // The plain dialect has no heartbeat: there it takes a call that stays unanswered.
+          if (!carrier.isNative()) {
+            timeOutInFlight(device);
+          }
+          // On udp it takes two, as one may have been lost.
+          if (carrier == Carrier.UDP) {
+            timeOutInFlight(device);
+          }
+        });
     calls.forEach(c -> expectFailure(Mono.fromFuture(c), Reason.UNAVAILABLE, true, "liveness"));
 
     service.thaw();
@@ -80,10 +89,11 @@ class SilentPeerTest extends FaultCase {
   }
 
   @Test
+  @Tag(Carrier.RDMA_IF_NAMED)
   void aCallerThatWasPausedLogsOneWarningAndRecovers() {
     Child caller = site.puppet();
     List<Server> servers = new ArrayList<>();
-    for (Carrier carrier : List.of(Carrier.TLS, Carrier.TCP, Carrier.SHM)) {
+    for (Carrier carrier : Carrier.rdmaOr(Carrier.TLS, Carrier.TCP, Carrier.SHM)) {
       Server server = serveHere(carrier, Exercises.service(), WATCHFUL);
       caller.dial(site.forCaller(carrier, server.address(), PATIENT, WATCHFUL));
       servers.add(server);
@@ -104,7 +114,8 @@ class SilentPeerTest extends FaultCase {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @MethodSource("io.ringcall.system.faults.Carrier#available")
+  @Tag(Carrier.RDMA_TOO)
   void aLateReplyDoesNotCrossAReconnection(Carrier carrier) {
     CountDownLatch answer = new CountDownLatch(1);
     Service service =

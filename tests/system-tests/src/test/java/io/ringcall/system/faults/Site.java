@@ -44,6 +44,8 @@ public final class Site implements AutoCloseable {
       case TCP, PLAIN_TCP -> "tcp://127.0.0.1:0";
       case TLS -> "tls://127.0.0.1:0";
       case UDP -> "udp://127.0.0.1:0";
+      case ROCE -> "roce://127.0.0.1:0";
+      case IWARP -> "rdma://127.0.0.1:0";
       case SHM -> "shm://service-" + NAMES.incrementAndGet();
       case LOCAL -> "local://service-" + NAMES.incrementAndGet();
     };
@@ -51,7 +53,14 @@ public final class Site implements AutoCloseable {
 
   /** The address with what a server on this carrier needs. Later options override earlier ones. */
   public String forServer(Carrier carrier, String address, String... options) {
-    return join(address, carrier == Carrier.TLS ? tlsOption(true) : shared(carrier), options);
+    String needed =
+        switch (carrier) {
+          case TLS -> tlsOption(true);
+          case ROCE -> "ib-device=rxe1";
+          case IWARP -> "ib-device=siw1";
+          default -> shared(carrier);
+        };
+    return join(address, needed, options);
   }
 
   /** The address with what a caller on this carrier needs. Later options override earlier ones. */
@@ -60,6 +69,8 @@ public final class Site implements AutoCloseable {
         switch (carrier) {
           case TLS -> tlsOption(false);
           case PLAIN_TCP -> "dialect=plain";
+          case ROCE -> "ib-device=rxe0";
+          case IWARP -> "ib-device=siw0";
           default -> shared(carrier);
         };
     return join(address, needed, options);

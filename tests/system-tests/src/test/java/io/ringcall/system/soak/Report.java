@@ -32,7 +32,7 @@ final class Report {
   void printCalls(List<Lane> lanes, Victim victim) {
     System.out.printf("%d kills and %d freezes%n%n", victim.kills, victim.freezes);
     printRow("transport", "answers", "cancels", "failures", "reconnects");
-    for (Carrier carrier : Carrier.values()) {
+    for (Carrier carrier : Carrier.available()) {
       List<Lane> own = lanes.stream().filter(lane -> lane.carrier == carrier).toList();
       printRow(
           carrier,

@@ -55,7 +55,7 @@ public final class Soak {
     steady = site.start(Puppet.class, CHILD_HEAP);
     serveAll(site, steady, addresses);
     victim = new Victim(site, addresses);
-    for (Carrier carrier : Carrier.values()) {
+    for (Carrier carrier : Carrier.available()) {
       Device calm = Device.at(site.forCaller(carrier, addresses.get(carrier), STEADY_OPTIONS));
       Device rough = Device.at(site.forCaller(carrier, victim.address(carrier), VICTIM_OPTIONS));
       lanes.add(new Lane(carrier, calm, false, problems::add));
