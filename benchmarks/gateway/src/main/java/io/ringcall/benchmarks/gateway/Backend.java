@@ -12,12 +12,15 @@ import io.ringcall.client.Device;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 
-/** The gateway's client of an echo peer's server: all that differs between the two gateways. */
+/** The gateway's client of an echo peer's server: all that differs between the gateways. */
 interface Backend {
   Mono<byte[]> echo(byte[] request);
 
-  /** Takes a Ringcall address, or the port of a gRPC server on loopback. */
+  /** Takes a Ringcall address, the port of a gRPC server on loopback, or "none" for no call. */
   static Backend at(String address) {
+    if (address.equals("none")) {
+      return Mono::just;
+    }
     return address.contains("://") ? ringcall(address) : grpc(address);
   }
 
