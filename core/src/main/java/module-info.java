@@ -14,24 +14,32 @@ module io.ringcall {
   exports io.ringcall.cudaq;
   exports io.ringcall.server;
   exports io.ringcall.internal to
+      io.ringcall.grpc,
       io.ringcall.tcp,
       io.ringcall.roce,
       io.ringcall.testkit,
       io.ringcall.micrometer,
       io.ringcall.spring;
+  exports io.ringcall.internal.caller to
+      io.ringcall.grpc;
   exports io.ringcall.internal.config to
+      io.ringcall.grpc,
       io.ringcall.tcp,
       io.ringcall.roce,
       io.ringcall.testkit,
       io.ringcall.micrometer,
       io.ringcall.spring;
+  exports io.ringcall.internal.flow to
+      io.ringcall.grpc;
   exports io.ringcall.internal.link to
+      io.ringcall.grpc,
       io.ringcall.tcp,
       io.ringcall.roce,
       io.ringcall.testkit,
       io.ringcall.micrometer,
       io.ringcall.spring;
   exports io.ringcall.internal.loop to
+      io.ringcall.grpc,
       io.ringcall.tcp,
       io.ringcall.roce,
       io.ringcall.testkit,
@@ -41,15 +49,19 @@ module io.ringcall {
       io.ringcall.roce,
       io.ringcall.testkit,
       io.ringcall.spring;
+  exports io.ringcall.internal.replica to
+      io.ringcall.grpc;
   exports io.ringcall.internal.service to
       io.ringcall.roce;
   exports io.ringcall.internal.transport to
+      io.ringcall.grpc,
       io.ringcall.roce,
       io.ringcall.testkit,
       io.ringcall.spring;
   exports io.ringcall.internal.types to
       io.ringcall.kotlin;
   exports io.ringcall.internal.wire to
+      io.ringcall.grpc,
       io.ringcall.tcp,
       io.ringcall.roce,
       io.ringcall.testkit,

@@ -4,6 +4,8 @@ import io.ringcall.internal.Closing;
 import io.ringcall.internal.link.Peer;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLSession;
 import reactor.core.publisher.Mono;
 
 /** One connection to a server. A device that reconnects is a new caller. */
@@ -20,6 +22,11 @@ public final class Caller {
     return peer.address();
   }
 
+  /** Where it reached the server, such as {@code tcp://10.0.0.5:7000}. */
+  public String localAddress() {
+    return peer.localAddress();
+  }
+
   /** The scheme that carries its calls, such as {@code roce}, or {@code tcp} after a fallback. */
   public String transport() {
     return peer.transport();
@@ -28,6 +35,11 @@ public final class Caller {
   /** The chain that TLS verified, the caller's own certificate first; empty if it showed none. */
   public List<X509Certificate> certificates() {
     return peer.certificates();
+  }
+
+  /** The session of the handshake, if TLS made the connection. */
+  public Optional<SSLSession> sslSession() {
+    return Optional.ofNullable(peer.sslSession());
   }
 
   /**

@@ -51,10 +51,14 @@ final class ReplyMetadata {
     Map<String, String> more = new LinkedHashMap<>(entries == null ? Map.of() : entries);
     more.put(Objects.requireNonNull(key, "key"), Objects.requireNonNull(value, "value"));
     long length = Metadata.length(more);
-    if (length > NativeFrame.MAX_METADATA_LENGTH) {
+    int limit =
+        key.startsWith(Metadata.BULK_PREFIX)
+            ? Metadata.MAX_BULK_LENGTH
+            : NativeFrame.MAX_METADATA_LENGTH;
+    if (length > limit) {
       throw new IllegalArgumentException(
           "with '%s', the reply %s would take %d bytes, and the limit is %d"
-              .formatted(key, what, length, NativeFrame.MAX_METADATA_LENGTH));
+              .formatted(key, what, length, limit));
     }
     return more;
   }

@@ -23,6 +23,7 @@ public final class MetadataFrames {
   public static final int TRAILERS = 2;
 
   private byte[] received = {};
+  private int receivedLength;
 
   /** Sends encoded metadata, as {@link #HEADERS} or {@link #TRAILERS}. */
   public static void send(Outbox outbox, int id, int code, byte[] metadata) {
@@ -43,14 +44,18 @@ public final class MetadataFrames {
 
   /** Takes a frame. Returns the whole set after its last, and else null. */
   public @Nullable Map<String, String> receive(int code, ByteBuffer buffer, int body, int length) {
-    int total = received.length + length;
-    if (total > NativeFrame.MAX_METADATA_LENGTH || code < MORE || code > TRAILERS) {
+    int total = receivedLength + length;
+    if (total > Metadata.MAX_BULK_LENGTH || code < MORE || code > TRAILERS) {
       throw new WireException(
           "a reply's metadata has the unknown code %d, or its %d bytes exceed the limit of %d"
-              .formatted(code, total, NativeFrame.MAX_METADATA_LENGTH));
+              .formatted(code, total, Metadata.MAX_BULK_LENGTH));
     }
-    byte[] bytes = Arrays.copyOf(received, total);
-    buffer.get(body, bytes, received.length, length);
+    byte[] bytes =
+        total <= received.length
+            ? received
+            : Arrays.copyOf(received, Math.max(total, 2 * receivedLength));
+    buffer.get(body, bytes, receivedLength, length);
+    receivedLength = code == MORE ? total : 0;
     received = code == MORE ? bytes : new byte[0];
     return code == MORE ? null : Metadata.decode(ByteBuffer.wrap(bytes), 0, total);
   }

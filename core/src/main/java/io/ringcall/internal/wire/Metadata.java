@@ -10,6 +10,14 @@ import java.util.Map;
  * UTF-8.
  */
 public final class Metadata {
+  /**
+   * Begins the keys under which an adapter sends a reply's metadata that is too large for users.
+   */
+  public static final String BULK_PREFIX = ":bulk-";
+
+  /** The most that a reply's headers, or its trailers, may take with such entries. */
+  public static final int MAX_BULK_LENGTH = 1 << 20;
+
   private Metadata() {}
 
   public static long length(Map<String, String> entries) {
@@ -18,7 +26,7 @@ public final class Metadata {
         .sum();
   }
 
-  /** The entries must fit {@link NativeFrame#MAX_METADATA_LENGTH}. */
+  /** The entries must have been checked against their limit. */
   public static byte[] encode(Map<String, String> entries) {
     byte[] bytes = new byte[(int) length(entries)];
     ByteBuffer body = Body.wrap(bytes);

@@ -81,10 +81,15 @@ final class SocketHandler extends ChannelDuplexHandler {
 
   Peer peer() {
     Address address = remoteAddress();
+    InetSocketAddress local = socket.localAddress();
     return new Peer(
         address.toString(),
         address.scheme().toString(),
-        tls == null ? List.of() : tls.peerCertificates());
+        tls == null ? List.of() : tls.peerCertificates(),
+        local == null
+            ? address.scheme() + "://closed"
+            : Address.of(address.scheme(), local).toString(),
+        tls == null ? null : tls.sslSession());
   }
 
   /** Joins the loop, with {@code last} at the pipeline's end. A TLS socket is not read yet. */

@@ -22,6 +22,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,10 @@ final class TlsSession {
 
   SSLEngine engine() {
     return engine;
+  }
+
+  SSLSession sslSession() {
+    return engine.getSession();
   }
 
   List<X509Certificate> peerCertificates() {

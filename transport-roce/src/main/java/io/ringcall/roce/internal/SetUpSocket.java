@@ -132,8 +132,14 @@ final class SetUpSocket implements LinkHandler {
   }
 
   private Peer peerOver(Scheme transport) {
-    String address = peer().address().replaceFirst("^\\w+", transport.toString());
-    return new Peer(address, transport.toString(), peer().certificates());
+    Peer socket = peer();
+    String scheme = transport.toString();
+    return new Peer(
+        socket.address().replaceFirst("^\\w+", scheme),
+        scheme,
+        socket.certificates(),
+        socket.localAddress().replaceFirst("^\\w+", scheme),
+        socket.sslSession());
   }
 
   private static EOFException closedEarly() {
