@@ -24,6 +24,12 @@
     </dependency>
     <dependency>
       <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ringcall</groupId>
       <artifactId>ringcall-transport-netty-tcp</artifactId>
       <scope>test</scope>
     </dependency>

@@ -55,18 +55,25 @@ public final class DeviceFunction<A extends @Nullable Object, R extends @Nullabl
   private final Codec<A> arguments;
   private final @Nullable Codec<?> items;
   private final Codec<R> result;
+  private final boolean idempotent;
 
   // Made on need. A race makes two that are alike.
   private @Nullable DeviceFunction<A, R> asStream;
 
   private DeviceFunction(
-      String name, Kind kind, Codec<A> arguments, @Nullable Codec<?> items, Codec<R> result) {
+      String name,
+      Kind kind,
+      Codec<A> arguments,
+      @Nullable Codec<?> items,
+      Codec<R> result,
+      boolean idempotent) {
     this.name = checked(Objects.requireNonNull(name, "name"));
     this.id = name.chars().reduce(FNV_OFFSET_BASIS, (hash, c) -> (hash ^ c) * FNV_PRIME);
     this.kind = kind;
     this.arguments = Objects.requireNonNull(arguments, "arguments");
     this.items = items;
     this.result = Objects.requireNonNull(result, "result");
+    this.idempotent = idempotent;
   }
 
   /**
@@ -77,7 +84,7 @@ public final class DeviceFunction<A extends @Nullable Object, R extends @Nullabl
    */
   public static <A extends @Nullable Object, R extends @Nullable Object> DeviceFunction<A, R> of(
       String name, Codec<A> arguments, Codec<R> result) {
-    return new DeviceFunction<>(name, Kind.UNARY, arguments, null, result);
+    return new DeviceFunction<>(name, Kind.UNARY, arguments, null, result, false);
   }
 
   /**
@@ -88,7 +95,7 @@ public final class DeviceFunction<A extends @Nullable Object, R extends @Nullabl
     DeviceFunction<A, R> twin = kind.streamsResults() ? this : asStream;
     if (twin == null) {
       Kind streaming = items == null ? Kind.STREAMED_RESULTS : Kind.TWO_WAY;
-      twin = new DeviceFunction<>(name, streaming, arguments, items, result);
+      twin = new DeviceFunction<>(name, streaming, arguments, items, result, idempotent);
       asStream = twin;
     }
     return twin;
@@ -105,14 +112,25 @@ public final class DeviceFunction<A extends @Nullable Object, R extends @Nullabl
           "%s%s cannot be fire-and-forget: that needs Codec.none() as the result, and no stream"
               .formatted(name, signature()));
     }
-    return new DeviceFunction<>(name, Kind.FIRE_AND_FORGET, arguments, null, result);
+    return new DeviceFunction<>(name, Kind.FIRE_AND_FORGET, arguments, null, result, idempotent);
+  }
+
+  /** This function, which it does no harm to run twice, as {@link Idempotent} gives. */
+  public DeviceFunction<A, R> asIdempotent() {
+    return new DeviceFunction<>(name, kind, arguments, items, result, true);
+  }
+
+  /** Whether a call that may have run can be sent again. */
+  public boolean isIdempotent() {
+    return idempotent;
   }
 
   /** This function with a stream of items that follows its argument. */
   public <I> WithItems<A, I, R> withItems(Codec<I> items) {
     Objects.requireNonNull(items, "items");
     Kind streaming = kind.streamsResults() ? Kind.TWO_WAY : Kind.STREAMED_ARGUMENTS;
-    return new WithItems<>(new DeviceFunction<>(name, streaming, arguments, items, result), items);
+    return new WithItems<>(
+        new DeviceFunction<>(name, streaming, arguments, items, result, idempotent), items);
   }
 
   /** The name that both ends know the function by. */

@@ -214,6 +214,27 @@ public final class Options {
       return put("dns-refresh", dnsRefresh);
     }
 
+    /**
+     * How often a device sends a call again that did not run, or is {@link Idempotent}: to another
+     * replica, or after a back-off to the same. Unset, it is twice, and only an idempotent call
+     * goes back to the same replica or leaves its key's.
+     */
+    public Builder retries(int retries) {
+      return put("retries", retries);
+    }
+
+    /**
+     * Sends an {@link Idempotent} call that is unanswered for this long to a second replica too.
+     */
+    public Builder hedgeAfter(Duration hedgeAfter) {
+      return put("hedge-after", hedgeAfter);
+    }
+
+    /** Whether calls fail at once, and do not wait, while no replica can be reached. False. */
+    public Builder failFast(boolean failFast) {
+      return put("fail-fast", failFast);
+    }
+
     /** The folder in which {@code shm://} keeps its socket and rings. */
     public Builder dir(Path dir) {
       return put("dir", dir);

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -202,9 +203,24 @@ public final class Device implements AutoCloseable {
    */
   public Device withStreamTimeout(Duration timeout) {
     long nanos = checkedNanos(timeout);
-    Map<String, Route> routes = new HashMap<>(routesByFunction);
-    routes.replaceAll((name, own) -> own.withTimeouts(own.timeoutNanos(), nanos));
-    return new Device(this, route.withTimeouts(route.timeoutNanos(), nanos), routes);
+    return view(own -> own.withTimeouts(own.timeoutNanos(), nanos));
+  }
+
+  /**
+   * A view on the same connections, whose calls all go to the one replica that this key belongs to.
+   * It is cheap enough to make for each call. Closing it is ignored.
+   */
+  public Device withKey(String key) {
+    Objects.requireNonNull(key, "key");
+    return view(own -> own.withKey(key));
+  }
+
+  /**
+   * A view on the same connections, with this in place of the option {@code fail-fast}. Closing it
+   * is ignored.
+   */
+  public Device withFailFast(boolean failFast) {
+    return view(own -> own.withFailFast(failFast));
   }
 
   /** The device's event loop. Disposing it does nothing. */
@@ -216,6 +232,7 @@ public final class Device implements AutoCloseable {
   public DeviceStats stats() {
     return new DeviceStats(
         dispatcher.counters.snapshot(),
+        dispatcher.ejectedReplicas(),
         dispatcher.replicas().lastError(),
         dispatcher.loop.busyNanos());
   }
@@ -303,6 +320,12 @@ public final class Device implements AutoCloseable {
     }
   }
 
+  private Device view(UnaryOperator<Route> change) {
+    Map<String, Route> routes = new HashMap<>(routesByFunction);
+    routes.replaceAll((name, own) -> change.apply(own));
+    return new Device(this, change.apply(route), routes);
+  }
+
   private Route routeOf(DeviceFunction<?, ?> function) {
     String name = function.name();
     return routesByFunction.isEmpty() ? route : routesByFunction.getOrDefault(name, route);
@@ -323,6 +346,7 @@ public final class Device implements AutoCloseable {
     private Options options = Options.defaults();
     private CodecRegistry codecs = CodecRegistry.empty();
     private Hosts hosts = Hosts.SYSTEM;
+    private @Nullable String alias;
     private @Nullable Scheduler emitOn;
     private @Nullable Publisher<? extends Collection<String>> replicas;
 
@@ -333,6 +357,12 @@ public final class Device implements AutoCloseable {
     /** Options that the address may override. */
     public Builder options(Options options) {
       this.options = Objects.requireNonNull(options, "options");
+      return this;
+    }
+
+    /** Names the device for its interceptors: see {@link OutgoingCall#device}. */
+    public Builder name(String name) {
+      this.alias = Objects.requireNonNull(name, "name");
       return this;
     }
 
@@ -391,24 +421,32 @@ public final class Device implements AutoCloseable {
       Settings settings = Settings.forDevice(location, options);
       String name =
           location.addresses().stream().map(Address::toString).collect(Collectors.joining(","));
+      if (replicas == null) {
+        checkCallable(location.addresses());
+      }
+      Dispatcher dispatcher =
+          new Dispatcher(
+              name,
+              alias == null ? name : alias,
+              settings,
+              Transports.of(location.scheme()),
+              hosts);
+      Scheduler timer = dispatcher.loop.scheduler();
       Flux<List<Address>> addresses =
           replicas == null
-              ? Flux.just(callable(location.addresses()))
-              : Membership.discover(name, location.scheme(), replicas);
-      Dispatcher dispatcher =
-          new Dispatcher(name, settings, Transports.of(location.scheme()), hosts);
-      dispatcher.replicas().follow(Membership.targets(addresses, settings, hosts));
+              ? Flux.just(location.addresses())
+              : Membership.discover(name, location.scheme(), replicas, timer);
+      dispatcher.replicas().follow(Membership.targets(addresses, settings, hosts, timer));
       return new Device(this, dispatcher);
     }
 
-    private List<Address> callable(List<Address> addresses) {
+    private void checkCallable(List<Address> addresses) {
       if (addresses.stream().anyMatch(place -> place.port() == 0)) {
         throw new IllegalArgumentException(
             "bad address '"
                 + Location.withoutPasswords(address)
                 + "': a caller needs the service's real port, 1 to 65535");
       }
-      return addresses;
     }
   }
 }

@@ -8,12 +8,17 @@ import org.jspecify.annotations.Nullable;
 /** A device's figures at one moment, summed over its replicas. */
 public final class DeviceStats {
   private final DeviceCounters.Snapshot counts;
+  private final int ejectedReplicas;
   private final @Nullable Throwable connectionError;
   private final long loopBusyNanos;
 
   DeviceStats(
-      DeviceCounters.Snapshot counts, @Nullable Throwable connectionError, long loopBusyNanos) {
+      DeviceCounters.Snapshot counts,
+      int ejectedReplicas,
+      @Nullable Throwable connectionError,
+      long loopBusyNanos) {
     this.counts = counts;
+    this.ejectedReplicas = ejectedReplicas;
     this.connectionError = connectionError;
     this.loopBusyNanos = loopBusyNanos;
   }
@@ -43,7 +48,7 @@ public final class DeviceStats {
     return counts.freeSlots();
   }
 
-  /** The calls that wait for a slot or a connection. */
+  /** The calls and streams that wait for a slot, a connection, memory or the end of a back-off. */
   public int waiting() {
     return counts.waiting();
   }
@@ -63,6 +68,21 @@ public final class DeviceStats {
     return counts.reconnections();
   }
 
+  /** The times that a call which had failed was sent again. */
+  public long retries() {
+    return counts.retries();
+  }
+
+  /** The slow calls that were also sent to a second replica. */
+  public long hedges() {
+    return counts.hedges();
+  }
+
+  /** The connected replicas that take no calls now, as they failed far more than the others. */
+  public int ejectedReplicas() {
+    return ejectedReplicas;
+  }
+
   /** The time that the device's loop has spent working, for all who share it. */
   public Duration loopBusyTime() {
     return Duration.ofNanos(loopBusyNanos);
@@ -70,7 +90,7 @@ public final class DeviceStats {
 
   @Override
   public String toString() {
-    return "DeviceStats[connected=%s, transport=%s, slots=%d, freeSlots=%d, waiting=%d, streams=%d, staleReplies=%d, reconnections=%d]"
+    return "DeviceStats[connected=%s, transport=%s, slots=%d, freeSlots=%d, waiting=%d, streams=%d, staleReplies=%d, reconnections=%d, retries=%d, hedges=%d, ejectedReplicas=%d]"
         .formatted(
             connected(),
             transport(),
@@ -79,6 +99,9 @@ public final class DeviceStats {
             waiting(),
             streams(),
             staleReplies(),
-            reconnections());
+            reconnections(),
+            retries(),
+            hedges(),
+            ejectedReplicas());
   }
 }

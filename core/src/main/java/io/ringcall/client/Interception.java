@@ -11,6 +11,7 @@ import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.NativeFrame;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -25,7 +26,7 @@ import reactor.core.publisher.Sinks;
  * One subscription's way through a device's interceptors, the first outermost. The timeout covers
  * it, with a timer only where an interceptor does not pass the call on at once.
  */
-final class Interception<R> {
+final class Interception<R> implements Route.ReplyListener {
   private final List<DeviceInterceptor> chain;
   private final Route route;
   private final OutgoingCall call;
@@ -57,7 +58,7 @@ final class Interception<R> {
       Function<Route, Publisher<R>> send) {
     Publisher<R> intercepted =
         subscriber -> {
-          OutgoingCall call = new OutgoingCall(function, route.dispatcher().name);
+          OutgoingCall call = new OutgoingCall(function, route.dispatcher());
           new Interception<>(chain, route, call, send).start(subscriber);
         };
     return Flux.from(intercepted);
@@ -93,9 +94,19 @@ final class Interception<R> {
               + " bytes, and the limit is "
               + NativeFrame.MAX_METADATA_LENGTH);
     }
-    call.onAttempt();
+    call.onAttempt(null);
     byte[] metadata = Metadata.encode(call.metadata());
-    return send.apply(route.afterInterceptors(spentNanos, metadata, call::onReplyMetadata));
+    return send.apply(route.afterInterceptors(spentNanos, metadata, this));
+  }
+
+  @Override
+  public void onSent(String replica) {
+    call.onAttempt(replica);
+  }
+
+  @Override
+  public void onMetadata(Map<String, String> metadata, boolean trailers) {
+    call.onReplyMetadata(metadata, trailers);
   }
 
   private long limitNanos() {

@@ -3,27 +3,30 @@ package io.ringcall.client;
 import io.ringcall.DeviceFunction;
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.caller.Dispatcher;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A call on its way through the {@link DeviceInterceptor}s, which use it one after another. */
 public final class OutgoingCall {
   private final DeviceFunction<?, ?> function;
-  private final String address;
+  private final Dispatcher device;
   private final Map<String, String> metadata = new LinkedHashMap<>();
 
   // Written on the loop, and read wherever the results are handled.
+  private volatile @Nullable String replica;
   private volatile Map<String, String> replyHeaders = Map.of();
   private volatile Map<String, String> replyTrailers = Map.of();
   private volatile @Nullable Consumer<Map<String, String>> headersListener;
 
-  OutgoingCall(DeviceFunction<?, ?> function, String address) {
+  OutgoingCall(DeviceFunction<?, ?> function, Dispatcher device) {
     this.function = function;
-    this.address = address;
+    this.device = device;
   }
 
   /** The function's name. */
@@ -33,7 +36,20 @@ public final class OutgoingCall {
 
   /** The device's address, without options. */
   public String address() {
-    return address;
+    return device.name;
+  }
+
+  /** The device's name, from {@link Device.Builder#name} or from Spring, or else its address. */
+  public String device() {
+    return device.alias;
+  }
+
+  /**
+   * The address of the replica that the call last went to, which by the time of a result or of the
+   * service's error is the one that answered. Empty until the call has been sent.
+   */
+  public Optional<String> replica() {
+    return Optional.ofNullable(replica);
   }
 
   /** What travels in each direction. */
@@ -82,8 +98,9 @@ public final class OutgoingCall {
     return replyTrailers;
   }
 
-  /** An interceptor makes the call, perhaps not for the first time. */
-  void onAttempt() {
+  /** An attempt begins, perhaps not the first. {@code to} is null until it has been sent. */
+  void onAttempt(@Nullable String to) {
+    replica = to;
     replyHeaders = Map.of();
     replyTrailers = Map.of();
   }

@@ -20,7 +20,7 @@ import reactor.core.publisher.Mono;
 /** Makes interface proxies. A device and its views bind each interface once. Thread-safe. */
 final class Proxies {
   private final CodecRegistry codecs;
-  private final Map<Class<?>, Map<Method, RemoteMethod>> bound = new ConcurrentHashMap<>();
+  private final Map<Class<?>, Map<Method, Binding>> bound = new ConcurrentHashMap<>();
 
   Proxies(CodecRegistry codecs) {
     this.codecs = codecs;
@@ -31,10 +31,11 @@ final class Proxies {
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
-  private Map<Method, RemoteMethod> bind(Class<?> type) {
-    Map<Method, RemoteMethod> methods = new HashMap<>();
+  private Map<Method, Binding> bind(Class<?> type) {
+    Map<Method, Binding> methods = new HashMap<>();
     for (RemoteMethod remote : RemoteInterface.methods(type, codecs)) {
-      remote.declarations().forEach(method -> methods.put(method, remote));
+      Binding binding = new Binding(remote, KeyParameter.of(remote));
+      remote.declarations().forEach(method -> methods.put(method, binding));
     }
     return methods;
   }
@@ -54,14 +55,18 @@ final class Proxies {
         .invokeWithArguments(arguments);
   }
 
-  private record Handler(Class<?> type, Device device, Map<Method, RemoteMethod> methods)
+  private record Binding(RemoteMethod remote, @Nullable KeyParameter key) {}
+
+  private record Handler(Class<?> type, Device device, Map<Method, Binding> methods)
       implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)
         throws Throwable {
-      RemoteMethod remote = methods.get(method);
-      if (remote != null) {
-        return remote.returnFrom(call(remote, arguments), arguments);
+      Binding binding = methods.get(method);
+      if (binding != null) {
+        RemoteMethod remote = binding.remote;
+        Device via = binding.key == null ? device : binding.key.route(device, arguments);
+        return remote.returnFrom(call(via, remote, arguments), arguments);
       }
       if (method.isDefault()) {
         return invokeDefault(proxy, method, arguments);
@@ -73,7 +78,8 @@ final class Proxies {
       };
     }
 
-    private Publisher<Object> call(RemoteMethod remote, @Nullable Object[] arguments) {
+    private static Publisher<Object> call(
+        Device device, RemoteMethod remote, @Nullable Object[] arguments) {
       DeviceFunction.WithItems<@Nullable Object[], Object, @Nullable Object> withItems =
           remote.withItems();
       if (withItems == null) {

@@ -22,12 +22,14 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 
 class ReplicasTest extends Ends {
@@ -122,7 +124,8 @@ class ReplicasTest extends Ends {
 
     StepVerifier.withVirtualTime(
             () ->
-                Membership.targets(Flux.just(location.addresses()), settings, hosts)
+                Membership.targets(
+                        Flux.just(location.addresses()), settings, hosts, Schedulers.parallel())
                     .map(List::copyOf))
         .expectNext(List.of(new Target(address, null)))
         .thenAwait(Duration.ofMinutes(2))
@@ -140,6 +143,33 @@ class ReplicasTest extends Ends {
         .untilAsserted(
             () ->
                 expectFailure(device.call(SAME, 0), Reason.TIMEOUT, false, "no such host orders"));
+  }
+
+  @Test
+  void connectsWhileTheApplicationFillsReactorsPools() {
+    Server one = track(serverAt("udp://localhost:0", "").bind(numbered(1)).block(PATIENCE));
+    String place = "localhost" + one.address().substring(one.address().lastIndexOf(':'));
+    AtomicInteger subscriptions = new AtomicInteger();
+    Mono<List<String>> failsOnce =
+        Mono.defer(
+            () ->
+                subscriptions.incrementAndGet() > 1
+                    ? Mono.just(List.of(place))
+                    : Mono.error(new IllegalStateException("down")));
+    AtomicInteger lookUps = new AtomicInteger();
+    Hosts counted = host -> Hosts.SYSTEM.lookUp(host).doOnNext(ips -> lookUps.incrementAndGet());
+    CountDownLatch done = new CountDownLatch(1);
+    try {
+      for (int i = 0; i < Schedulers.DEFAULT_BOUNDED_ELASTIC_SIZE; i++) {
+        Schedulers.boundedElastic().schedule(() -> hold(done));
+        Schedulers.parallel().schedule(() -> hold(done));
+      }
+
+      ready(deviceAt("udp://orders:0", "dns-refresh=10ms").replicas(failsOnce).hosts(counted));
+      until(() -> lookUps.get() > 2);
+    } finally {
+      done.countDown();
+    }
   }
 
   private Service numbered(int number) {

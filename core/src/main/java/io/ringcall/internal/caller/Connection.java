@@ -5,6 +5,7 @@ import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.replica.Replica;
 import io.ringcall.internal.replica.ReplicaConnection;
 import io.ringcall.internal.wire.Welcome;
 import java.util.List;
@@ -19,6 +20,9 @@ interface Connection extends ReplicaConnection {
 
     /** A closing service has refused the exchange without running it, so it may go elsewhere. */
     void onTurnedAway(Exchange<?, ?> exchange);
+
+    /** A call has had no answer that it should have had. */
+    void onFault(Connection on, String problem);
 
     /** The exchange's slot has gone with the connection. */
     void onLost(Exchange<?, ?> exchange);
@@ -38,6 +42,8 @@ interface Connection extends ReplicaConnection {
       DeviceCounters counters,
       InterfaceCheck interfaces,
       Listener listener) {}
+
+  Replica<Connection> replica();
 
   /** The slots that are leased, or could be now. */
   int capacity();

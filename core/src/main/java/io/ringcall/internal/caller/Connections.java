@@ -6,9 +6,8 @@ import io.ringcall.internal.replica.Replica;
 import io.ringcall.internal.replica.Replicas;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** A device's open connections, and the choice among them. Owned by the loop. */
+/** A device's open connections. Owned by the loop. */
 final class Connections implements Replicas.Listener<Connection> {
   private final Connection.Shared shared;
   private final Runnable onChange;
@@ -16,40 +15,11 @@ final class Connections implements Replicas.Listener<Connection> {
   /** Those past their handshake, the draining ones included. */
   private final List<Connection> open = new ArrayList<>();
 
-  private int nextToTry;
   private int liveLinks;
 
   Connections(Connection.Shared shared, Runnable onChange) {
     this.shared = shared;
     this.onChange = onChange;
-  }
-
-  /** The connection with the most room, taking equals in turn; null if none has any. */
-  @Nullable Connection roomiest(Exchange<?, ?> exchange) {
-    int count = open.size();
-    Connection best = null;
-    int mostRoom = 0;
-    int at = nextToTry;
-    for (int i = 0; i < count; i++) {
-      at = at + 1 < count ? at + 1 : 0;
-      Connection connection = open.get(at);
-      int room = connection.roomFor(exchange);
-      if (room > mostRoom) {
-        best = connection;
-        mostRoom = room;
-        nextToTry = at;
-      }
-    }
-    return best;
-  }
-
-  boolean hasRoomFor(Exchange<?, ?> exchange) {
-    for (int i = 0; i < open.size(); i++) {
-      if (open.get(i).roomFor(exchange) > 0) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** The slots of them all. */

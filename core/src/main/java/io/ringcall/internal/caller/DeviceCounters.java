@@ -1,13 +1,20 @@
 package io.ringcall.internal.caller;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Admits a device's calls, and counts for its statistics. One number covers every call from its
- * subscription until its slot is free: those beyond the slots are the ones that wait.
+ * subscription until its slot is free. Those beyond the slots must be waiting, even before the loop
+ * has seen them, and the loop counts those that wait for any other reason.
  */
 public final class DeviceCounters {
+  // The values of Exchange.countedAs.
+  private static final byte NOT_WAITING = 0;
+  private static final byte CALL_WITHOUT_SLOT = 1;
+  private static final byte OTHER_WAITER = 2;
+
   private final int slotsAsked;
   private final int maxWaiting;
   // Both wrap. They are apart so that the loop, which alone retires, needs no atomic instruction.
@@ -18,6 +25,9 @@ public final class DeviceCounters {
   private final AtomicLong reconnections = new AtomicLong();
 
   // Written by the loop alone.
+  private final AtomicIntegerArray waiters = new AtomicIntegerArray(OTHER_WAITER + 1);
+  private final AtomicLong retries = new AtomicLong();
+  private final AtomicLong hedges = new AtomicLong();
   private volatile int slots;
   private volatile int callLimit;
   private volatile boolean connected;
@@ -46,6 +56,29 @@ public final class DeviceCounters {
     return false;
   }
 
+  /** Counts a retry or a hedge in, whatever waits: its call has been admitted already. */
+  void admitAnyway(Exchange<?, ?> exchange) {
+    (exchange.isStream() ? streams : callsAdmitted).incrementAndGet();
+  }
+
+  void onQueued(Exchange<?, ?> exchange) {
+    countAs(exchange, exchange.isStream() ? OTHER_WAITER : CALL_WITHOUT_SLOT);
+  }
+
+  /** The exchange holds a slot, and may yet wait there for the service to set memory aside. */
+  void onSent(Exchange<?, ?> exchange, boolean waitsForMemory) {
+    countAs(exchange, waitsForMemory ? OTHER_WAITER : NOT_WAITING);
+  }
+
+  private void countAs(Exchange<?, ?> exchange, byte kind) {
+    byte before = exchange.countedAs;
+    if (before != kind) {
+      exchange.countedAs = kind;
+      waiters.setRelease(before, waiters.getPlain(before) - 1);
+      waiters.setRelease(kind, waiters.getPlain(kind) + 1);
+    }
+  }
+
   /** Takes back the admission of an exchange that never reached the loop. Any thread. */
   void withdraw(Exchange<?, ?> exchange) {
     (exchange.isStream() ? streams : callsAdmitted).decrementAndGet();
@@ -53,11 +86,17 @@ public final class DeviceCounters {
 
   /** Counts an admitted exchange out, exactly once, on the loop. */
   void retire(Exchange<?, ?> exchange) {
+    countAs(exchange, NOT_WAITING);
     if (exchange.isStream()) {
       streams.decrementAndGet();
     } else {
       callsRetired.setRelease(callsRetired.getPlain() + 1);
     }
+  }
+
+  /** It wraps. */
+  int callsRetired() {
+    return callsRetired.get();
   }
 
   boolean isIdle() {
@@ -93,6 +132,14 @@ public final class DeviceCounters {
     staleReplies.incrementAndGet();
   }
 
+  void countRetry() {
+    retries.incrementAndGet();
+  }
+
+  void countHedge() {
+    hedges.incrementAndGet();
+  }
+
   void countReconnection() {
     reconnections.incrementAndGet();
   }
@@ -106,22 +153,26 @@ public final class DeviceCounters {
       int waiting,
       int streams,
       long staleReplies,
-      long reconnections) {}
+      long reconnections,
+      long retries,
+      long hedges) {}
 
   /** Any thread. */
   public Snapshot snapshot() {
     int open = slots;
     int admitted = calls();
-    int leased = Math.min(admitted, open);
+    int leased = Math.min(Math.max(admitted - waiters.get(CALL_WITHOUT_SLOT), 0), open);
     int shown = open == 0 ? slotsAsked : open;
     return new Snapshot(
         connected,
         transport,
         shown,
         shown - leased,
-        admitted - leased,
+        admitted - leased + waiters.get(OTHER_WAITER),
         streams.get(),
         staleReplies.get(),
-        reconnections.get());
+        reconnections.get(),
+        retries.get(),
+        hedges.get());
   }
 }

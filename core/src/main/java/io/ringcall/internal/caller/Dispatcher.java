@@ -18,8 +18,10 @@ import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Tenant;
+import io.ringcall.internal.replica.Reachability;
 import io.ringcall.internal.replica.Replicas;
 import io.ringcall.internal.wire.Welcome;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,6 +38,10 @@ public final class Dispatcher {
   private static final String SEND_FAILED = "memory ran out while a call was being sent";
 
   public final String name;
+
+  /** What the user calls the device, or else its {@link #name}. */
+  public final String alias;
+
   public final Settings settings;
   public final EventLoop loop;
   public final DeviceCounters counters;
@@ -43,6 +49,8 @@ public final class Dispatcher {
   public final Closing closing = new Closing();
 
   final Replicas<Connection> replicas;
+  final Balancer balancer;
+  final Retries retries;
 
   private enum Phase {
     OPEN,
@@ -58,6 +66,7 @@ public final class Dispatcher {
   private final DeadlineQueue<Exchange<?, ?>> waitingStreams;
   private final Shedder shedder = new Shedder();
   private final Tenant tenant = this::onLoopLost;
+  private final KeyedQueues waitingWithKeys;
   private final Alarm graceOver;
   private final Set<String> reportedFunctions = new HashSet<>(0);
   private volatile boolean refusingCalls;
@@ -66,8 +75,10 @@ public final class Dispatcher {
   /** Set while sending runs users' code, so that the calls which that makes wait their turn. */
   private boolean sending;
 
-  public Dispatcher(String name, Settings settings, Transport transport, Hosts hosts) {
+  public Dispatcher(
+      String name, String alias, Settings settings, Transport transport, Hosts hosts) {
     this.name = name;
+    this.alias = alias;
     this.settings = settings;
     this.loop = transport.acquireLoop(settings, 0);
     this.counters =
@@ -78,6 +89,9 @@ public final class Dispatcher {
     this.waitingCalls = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.waitingForMemory = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.waitingStreams = new DeadlineQueue<>(loop, this::onWaitedTooLong);
+    this.waitingWithKeys = new KeyedQueues(() -> new DeadlineQueue<>(loop, this::onWaitedTooLong));
+    this.balancer = new Balancer(loop, this::serveWaiters);
+    this.retries = new Retries(this);
     this.graceOver = loop.newAlarm(this::stop);
     this.budget = new MemoryBudget(MemoryBudget.limitOf(settings));
     Connection.Shared shared =
@@ -96,6 +110,11 @@ public final class Dispatcher {
   /** The replicas, for whoever names them or waits for a connection. */
   public Replicas<?> replicas() {
     return replicas;
+  }
+
+  /** How many connected replicas are out of service for failing. Any thread. */
+  public int ejectedReplicas() {
+    return balancer.ejected();
   }
 
   /** The table of the service that connects first; empty on the plain dialect. Any thread. */
@@ -154,61 +173,91 @@ public final class Dispatcher {
       failUnsent(exchange, closedFailure(exchange));
       return;
     }
+    if (failIfFast(exchange)) {
+      return;
+    }
     if (sending || !queueOf(exchange).isEmpty() || !sendGuarded(exchange, now)) {
-      queueOf(exchange).add(exchange);
-      if (waitingCalls.contains(exchange)) {
-        shedder.onQueued(now, waitingCalls.size(), exchange.nanosLeftAt(now));
-        shed(now);
+      DeadlineQueue<Exchange<?, ?>> waiting = queueOf(exchange);
+      waiting.add(exchange);
+      counters.onQueued(exchange);
+      Shedder judge = shedderOf(waiting);
+      if (judge != null) {
+        judge.onQueued(now, waiting.size(), exchange.nanosLeftAt(now));
+        shed(waiting, judge, now);
       }
     }
     serveWaiters();
   }
 
   // Without a connection, waiting is no sign of overload.
-  private void shed(long now) {
+  private void shed(DeadlineQueue<Exchange<?, ?>> waiting, Shedder judge, long now) {
+    int slots = counters.slots() / (waiting == waitingCalls ? 1 : Math.max(balancer.size(), 1));
     for (Exchange<?, ?> oldest;
-        (oldest = waitingCalls.first()) != null
+        (oldest = waiting.first()) != null
             && replicas.isConnected()
-            && shedder.shedsOldest(
-                now, waitingCalls.size(), oldest.nanosLeftAt(now), counters.slots()); ) {
-      String problem = shedder.explain("a slot (slots)");
+            && judge.shedsOldest(now, waiting.size(), oldest.nanosLeftAt(now), slots); ) {
+      String problem = judge.explain("a slot (slots)");
       DeviceCallException failure =
           oldest.failure(name, Reason.OVERLOADED, 0, false, problem, null);
-      waitingCalls.remove(oldest);
+      waiting.remove(oldest);
       failUnsent(oldest, failure);
     }
   }
 
+  /** Null unless what waits there is a call, for a slot. */
+  private @Nullable Shedder shedderOf(DeadlineQueue<Exchange<?, ?>> waiting) {
+    return waiting == waitingCalls ? shedder : waitingWithKeys.shedderOf(waiting);
+  }
+
   /** Sends as many waiting exchanges as there is room for, the oldest first. */
   private void serveWaiters() {
-    if (!sending && waitingCalls.size() + waitingForMemory.size() + waitingStreams.size() > 0) {
+    int queued = waitingCalls.size() + waitingForMemory.size() + waitingStreams.size();
+    if (!sending && queued + waitingWithKeys.all.size() > 0) {
       while (serveOldest(waitingStreams)
           || serveOldest(waitingForMemory)
+          || serveOneWithKey()
           || serveOldest(waitingCalls)) {
         // The condition does the work.
       }
     }
   }
 
+  /** A call with no key can take any slot, so it goes first if it is the more urgent. */
+  private boolean serveOneWithKey() {
+    for (int i = 0; i < waitingWithKeys.all.size(); i++) {
+      DeadlineQueue<Exchange<?, ?>> waiting = waitingWithKeys.all.get(i);
+      Exchange<?, ?> oldest = waiting.first();
+      Exchange<?, ?> rival = waitingCalls.first();
+      boolean rivalFirst =
+          oldest != null && rival != null && rival.deadlineNanos - oldest.deadlineNanos < 0;
+      if ((rivalFirst && serveOldest(waitingCalls)) || serveOldest(waiting)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private boolean serveOldest(DeadlineQueue<Exchange<?, ?>> waiting) {
     Exchange<?, ?> oldest = waiting.first();
     if (oldest == null
         || !(waiting == waitingStreams
-            || connections.hasRoomFor(oldest)
+            || balancer.choose(oldest) != null
+            || queueOf(oldest) != waiting
             || replicas.refusal() != null)) {
       return false;
     }
     long now = loop.nanoTime();
-    if (waiting == waitingCalls) {
-      shed(now);
+    Shedder judge = shedderOf(waiting);
+    if (judge != null) {
+      shed(waiting, judge, now);
       if (waiting.first() != oldest) {
         return true;
       }
     }
     waiting.remove(oldest);
     if (sendGuarded(oldest, now)) {
-      if (waiting == waitingCalls && oldest.connection != null) {
-        shedder.onServed(now, waiting.size());
+      if (judge != null && oldest.connection != null) {
+        judge.onServed(now, waiting.size());
       }
       return true;
     }
@@ -249,10 +298,12 @@ public final class Dispatcher {
       failUnsent(exchange, neverSent(exchange));
       return true;
     }
-    for (Connection best; (best = connections.roomiest(exchange)) != null; ) {
+    for (Connection best; (best = balancer.choose(exchange)) != null; ) {
       SendOutcome outcome = best.send(exchange, now);
       if (outcome == SendOutcome.Progress.SENT || outcome == SendOutcome.Progress.ANNOUNCED) {
-        exchange.onSent(outcome == SendOutcome.Progress.SENT);
+        balancer.onSent(best);
+        retries.onSent(exchange, now);
+        exchange.onSent(best, outcome == SendOutcome.Progress.SENT);
         return true;
       } else if (outcome instanceof SendOutcome.Refused refused) {
         failUnsent(exchange, refused.error());
@@ -289,6 +340,21 @@ public final class Dispatcher {
     return null;
   }
 
+  /** Returns whether it has failed an exchange that will not wait for an unreachable service. */
+  private boolean failIfFast(Exchange<?, ?> exchange) {
+    if (!exchange.route.routing().failFast()
+        || replicas.reachability() != Reachability.UNREACHABLE
+        || replicas.refusal() != null) {
+      return false;
+    }
+    String problem = "nothing is connected (fail-fast)" + replicas.whyUnreachable();
+    exchange.unlink();
+    failUnsent(
+        exchange,
+        exchange.failure(name, Reason.UNAVAILABLE, 0, false, problem, replicas.lastError()));
+    return true;
+  }
+
   private void failUnsent(Exchange<?, ?> exchange, DeviceCallException error) {
     retire(exchange);
     refuse(exchange, error);
@@ -312,14 +378,14 @@ public final class Dispatcher {
     Connection connection = exchange.connection;
     if (connection != null) {
       connection.cancel(exchange);
-    } else if (queueOf(exchange).remove(exchange)) {
+    } else if (exchange.unlink()) {
       retire(exchange);
     }
   }
 
   private void onWaitedTooLong(Exchange<?, ?> exchange) {
     DeviceCallException failure = neverSent(exchange);
-    queueOf(exchange).remove(exchange);
+    exchange.unlink();
     retire(exchange);
     exchange.fail(failure);
   }
@@ -331,7 +397,10 @@ public final class Dispatcher {
             : exchange.state == State.WAITING_FOR_MEMORY
                 ? "; it waited behind other large messages (message-budget, at either end)"
                 : "; it waited for one of " + counters.slots() + " slots (slots)";
-    String problem = "never sent " + exchange.describeDeadline() + why;
+    String problem =
+        (exchange.attempts() == null ? "never sent " : "not sent again ")
+            + exchange.describeDeadline()
+            + why;
     return exchange.failure(name, Reason.TIMEOUT, 0, false, problem, replicas.lastError());
   }
 
@@ -341,9 +410,38 @@ public final class Dispatcher {
     }
   }
 
+  /** Counts in again an exchange that has failed, to wait out its back-off in {@code pause}. */
+  void readmit(Exchange<?, ?> exchange, DeadlineQueue<Exchange<?, ?>> pause) {
+    exchange.state = State.TURNED_AWAY;
+    counters.admitAnyway(exchange);
+    counters.onQueued(exchange);
+    pause.add(exchange);
+  }
+
+  /** Puts an exchange that has been sent before ahead of those that have not. */
+  void sendAgain(Exchange<?, ?> exchange) {
+    exchange.state = State.TURNED_AWAY;
+    if (failIfFast(exchange)) {
+      return;
+    }
+    DeadlineQueue<Exchange<?, ?>> waiting = queueOf(exchange);
+    Exchange<?, ?> newer = waiting.first();
+    while (newer != null && newer.state == State.TURNED_AWAY) {
+      newer = newer.next();
+    }
+    waiting.addBefore(exchange, newer);
+    counters.onQueued(exchange);
+    serveWaiters();
+  }
+
   private void onConnectionsChanged() {
+    balancer.setMembers(replicas.connections());
     recountSlots();
     serveWaiters();
+    if (replicas.reachability() == Reachability.UNREACHABLE) {
+      allQueues().forEach(waiting -> waiting.toList().forEach(this::failIfFast));
+    }
+    waitingWithKeys.prune();
     stopIfDrained();
   }
 
@@ -372,6 +470,10 @@ public final class Dispatcher {
     }
   }
 
+  boolean isClosing() {
+    return refusingCalls;
+  }
+
   private boolean isStopped() {
     return phase == Phase.STOPPED || phase == Phase.RELEASED;
   }
@@ -382,12 +484,11 @@ public final class Dispatcher {
     }
     phase = Phase.STOPPED;
     graceOver.cancel();
-    for (DeadlineQueue<Exchange<?, ?>> waiting :
-        List.of(waitingForMemory, waitingCalls, waitingStreams)) {
-      for (Exchange<?, ?> exchange : waiting.clear()) {
-        retire(exchange);
-        exchange.fail(closedFailure(exchange));
-      }
+    List<Exchange<?, ?>> unsent = retries.clear();
+    allQueues().forEach(waiting -> unsent.addAll(waiting.clear()));
+    for (Exchange<?, ?> exchange : unsent) {
+      retire(exchange);
+      exchange.fail(closedFailure(exchange));
     }
     replicas.close();
     connections.closeAll();
@@ -428,7 +529,17 @@ public final class Dispatcher {
     if (exchange.state == State.WAITING_FOR_MEMORY) {
       return waitingForMemory;
     }
-    return exchange.isStream() ? waitingStreams : waitingCalls;
+    if (exchange.isStream()) {
+      return waitingStreams;
+    }
+    Connection owner = exchange.hasKey() ? balancer.ownerOf(exchange) : null;
+    return owner == null ? waitingCalls : waitingWithKeys.of(owner.replica());
+  }
+
+  private List<DeadlineQueue<Exchange<?, ?>>> allQueues() {
+    List<DeadlineQueue<Exchange<?, ?>>> queues = new ArrayList<>(waitingWithKeys.all);
+    queues.addAll(List.of(waitingForMemory, waitingCalls, waitingStreams));
+    return queues;
   }
 
   private final class ConnectionEvents implements Connection.Listener {
@@ -443,15 +554,13 @@ public final class Dispatcher {
 
     @Override
     public void onTurnedAway(Exchange<?, ?> exchange) {
-      exchange.state = State.TURNED_AWAY;
-      DeadlineQueue<Exchange<?, ?>> waiting = queueOf(exchange);
-      Exchange<?, ?> newer = waiting.first();
-      while (newer != null && newer.state == State.TURNED_AWAY) {
-        newer = newer.next();
-      }
-      waiting.addBefore(exchange, newer);
       recountSlots();
-      serveWaiters();
+      sendAgain(exchange);
+    }
+
+    @Override
+    public void onFault(Connection on, String problem) {
+      balancer.onFault(on, problem);
     }
 
     @Override

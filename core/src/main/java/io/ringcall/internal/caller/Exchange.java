@@ -38,7 +38,7 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     WAITING,
     /** Its arguments proved large while a connection held too many such, so it waits apart. */
     WAITING_FOR_MEMORY,
-    /** A closing service refused it without running it, so it waits ahead of newer calls. */
+    /** It has been sent before and is to be sent again, so it waits ahead of newer calls. */
     TURNED_AWAY,
     /** It holds a slot of its connection. */
     IN_FLIGHT,
@@ -50,7 +50,9 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     RETIRED
   }
 
-  protected final Route route;
+  /** Replaced, by the loop, only to add {@link Attempts}. Any thread may read either. */
+  protected Route route;
+
   protected final DeviceFunction<A, R> function;
   final A argument;
 
@@ -64,6 +66,9 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
 
   int id;
   boolean deadlineInherited;
+
+  /** How {@link DeviceCounters} counts it among the waiting. A byte, as the object has no more. */
+  byte countedAs;
 
   /** The listener completed when the request was sent, which is not the same as giving up. */
   private boolean forgotten;
@@ -119,7 +124,7 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
   /** The listener has cancelled. On the loop, and not from inside a codec. */
   protected final void abandon() {
     route.dispatcher().onCancelled(this);
-    stopStreams();
+    stopHelpers();
   }
 
   /** The command that hands it to the loop. */
@@ -132,8 +137,30 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     return streams != null;
   }
 
+  final boolean hasKey() {
+    return route.routing().keyHash().isPresent();
+  }
+
+  /** Null unless it has been retried or may be hedged. */
+  final @Nullable Attempts attempts() {
+    return route.routing().attempts();
+  }
+
+  final Attempts ownAttempts() {
+    Attempts attempts = attempts();
+    if (attempts == null) {
+      attempts = new Attempts();
+      route = route.withAttempts(attempts);
+    }
+    return attempts;
+  }
+
   /** The request holds a slot. {@code whole} is false if its pieces are still to leave. */
-  final void onSent(boolean whole) {
+  final void onSent(Connection on, boolean whole) {
+    Route.ReplyListener listener = route.replyListener();
+    if (listener != null) {
+      listener.onSent(on.toString());
+    }
     if (streams != null) {
       streams.openSource();
     } else if (whole && function.kind() == Kind.FIRE_AND_FORGET && !hasEnded()) {
@@ -179,7 +206,13 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     if (unheard) {
       onUnheard(error);
     }
+    if (!unheard || forgotten) {
+      route.dispatcher().balancer.onOutcome(from, error);
+    }
     from.release(this);
+    if (error != null && route.dispatcher().retries.takes(this, from, error)) {
+      return;
+    }
     if (!end(result, error) && !unheard) {
       onUnheard(error);
     }
@@ -228,7 +261,11 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
       String problem,
       @Nullable Throwable cause) {
     String message = function.name() + " on " + peer + ": " + problem;
-    return DeviceCallException.of(reason, status, mayHaveRun, message, cause);
+    Attempts earlier = attempts();
+    return earlier == null
+        ? DeviceCallException.of(reason, status, mayHaveRun, message, cause)
+        : DeviceCallException.of(
+            reason, status, mayHaveRun || earlier.mayHaveRun, message + earlier.story(), cause);
   }
 
   final void fail(Object peer, Reason reason, boolean mayHaveRun, String problem) {
@@ -239,9 +276,16 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     end(null, error);
   }
 
+  /** Its request or its reply has been lost, and it has been retired. */
+  final void retryOrFail(Connection from, DeviceCallException error) {
+    if (!route.dispatcher().retries.takes(this, from, error)) {
+      fail(error);
+    }
+  }
+
   /** Returns false if the listener had already ended. */
-  private boolean end(@Nullable R result, @Nullable Throwable error) {
-    stopStreams();
+  final boolean end(@Nullable R result, @Nullable Throwable error) {
+    stopHelpers();
     if (hasEnded()) {
       return false;
     }
@@ -249,9 +293,13 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     return true;
   }
 
-  private void stopStreams() {
+  private void stopHelpers() {
     if (streams != null) {
       streams.stop();
+    }
+    Attempts attempts = attempts();
+    if (attempts != null && attempts.hedge != null && attempts.hedge.original == this) {
+      attempts.hedge.withdraw();
     }
   }
 

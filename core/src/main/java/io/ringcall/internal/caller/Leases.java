@@ -65,6 +65,9 @@ final class Leases {
         fail(exchange, cause);
       }
     }
+    if (cause != null && !lost.isEmpty()) {
+      shared.listener().onFault(connection, "the connection was lost: " + Log.describe(cause));
+    }
   }
 
   private void fail(Exchange<?, ?> exchange, @Nullable Throwable cause) {
@@ -72,7 +75,8 @@ final class Leases {
       exchange.fail(connection, Reason.CLOSED, true, "the device was closed before the reply");
     } else {
       String problem = "the connection was lost before the reply: " + Log.describe(cause);
-      exchange.fail(exchange.failure(connection, Reason.UNAVAILABLE, 0, true, problem, cause));
+      exchange.retryOrFail(
+          connection, exchange.failure(connection, Reason.UNAVAILABLE, 0, true, problem, cause));
     }
   }
 
@@ -104,6 +108,7 @@ final class Leases {
     exchange.state = Exchange.State.OVERDUE;
     inFlight.setDeadline(exchange, shared.loop().nanoTime() + livenessNanos);
     if (!exchange.hasEnded()) {
+      shared.listener().onFault(connection, problem);
       connection.cancel(exchange);
       exchange.fail(connection, Reason.TIMEOUT, true, problem);
     }

@@ -58,6 +58,11 @@ final class NativeConnection extends FlowEnd implements Connection {
   }
 
   @Override
+  public Replica<Connection> replica() {
+    return replica;
+  }
+
+  @Override
   public int capacity() {
     return draining ? slots.size() - slots.free() : slots.size();
   }
@@ -141,6 +146,9 @@ final class NativeConnection extends FlowEnd implements Connection {
     int kind = NativeFrame.kind(NativeFrame.REQUEST, flags, metadata.length);
     messagesOut.send(payload, kind, id, exchange.function.id(), extra, pace);
     leases.add(exchange, id);
+    shared
+        .counters()
+        .onSent(exchange, messagesOut.awaitsMemory(id, terms().has(Feature.GROWING_WINDOWS)));
   }
 
   @Override
@@ -173,13 +181,7 @@ final class NativeConnection extends FlowEnd implements Connection {
           throw new WireException("a piece at " + code + " continues no message");
         }
       }
-      case NativeFrame.PROCEED -> {
-        if (code == NativeFrame.TAKEN) {
-          messagesOut.onTaken(id);
-        } else {
-          messagesOut.proceed(id);
-        }
-      }
+      case NativeFrame.PROCEED -> onProceed(id, code);
       case NativeFrame.WINDOW ->
           onWindow(messagesOut.uploadCredit::onGranted, NativeFrame.extra(buffer, frame));
       case NativeFrame.CREDIT, NativeFrame.CANCEL ->
@@ -189,6 +191,18 @@ final class NativeConnection extends FlowEnd implements Connection {
       case NativeFrame.GOODBYE -> onGoodbye();
       case NativeFrame.REJECT -> end(Rejection.read(buffer, frame, HEADER_LENGTH + bodyLength));
       default -> throw unexpected(type);
+    }
+  }
+
+  private void onProceed(int id, int code) {
+    Exchange<?, ?> exchange = find(id);
+    if (exchange != null) {
+      shared.counters().onSent(exchange, false);
+    }
+    if (code == NativeFrame.TAKEN) {
+      messagesOut.onTaken(id);
+    } else {
+      messagesOut.proceed(id);
     }
   }
 

@@ -75,6 +75,11 @@ final class PlainConnection implements Connection {
   }
 
   @Override
+  public Replica<Connection> replica() {
+    return replica;
+  }
+
+  @Override
   public int capacity() {
     return draining ? leases.size() : window;
   }
@@ -108,6 +113,7 @@ final class PlainConnection implements Connection {
         0);
     frames.commit(HEADER_LENGTH + length);
     leases.add(call, lastId);
+    shared.counters().onSent(call, false);
     return SendOutcome.Progress.SENT;
   }
 
@@ -251,7 +257,8 @@ final class PlainConnection implements Connection {
     for (Exchange<?, ?> call; (call = leases.oldest()) != null && call != answered; ) {
       release(call);
       String problem = "the request or its reply was lost: a later request has been answered";
-      call.fail(this, Reason.UNAVAILABLE, true, problem);
+      shared.listener().onFault(this, problem);
+      call.retryOrFail(this, call.failure(this, Reason.UNAVAILABLE, 0, true, problem, null));
     }
   }
 

@@ -58,6 +58,11 @@ public final class Option<T> {
   public static final Option<List<Network>> ALLOW = addCommon("allow", null, Option::networks);
   public static final Option<Duration> DNS_REFRESH =
       addCommon("dns-refresh", null, text -> Values.duration(text, Duration.ofMillis(10)));
+  public static final Option<Integer> RETRIES =
+      addCommon("retries", null, text -> Values.integer(text, 0, 100));
+  public static final Option<Duration> HEDGE_AFTER =
+      addCommon("hedge-after", null, text -> Values.duration(text, Duration.ofNanos(1000)));
+  public static final Option<Boolean> FAIL_FAST = addCommon("fail-fast", "false", Values::bool);
   public static final Option<Boolean> TLS = addCommon("tls", "false", Values::bool);
 
   private final String name;

@@ -77,6 +77,17 @@ public final class MessageSender {
     return find(id) != null;
   }
 
+  /**
+   * Whether the peer has yet to say that it has memory for a message that was just announced.
+   *
+   * @param saysTaken whether this peer says so of an eager message too
+   */
+  public boolean awaitsMemory(int id, boolean saysTaken) {
+    Departing message = find(id);
+    return message != null
+        && (message.pace == Pace.ON_PROCEED || (message.pace == Pace.EAGER && saysTaken));
+  }
+
   /** Runs {@code task} once the large message that the id has is sent, unless the link closes. */
   public void afterMessage(int id, Runnable task) {
     Objects.requireNonNull(find(id)).afterwards = task;

@@ -22,6 +22,12 @@ public abstract class Timed<T extends Timed<T>> {
     return hasDeadline() ? deadlineNanos - nowNanos : Long.MAX_VALUE;
   }
 
+  /** Returns false if it was in no queue. */
+  @SuppressWarnings("unchecked") // A node is its own T.
+  public final boolean unlink() {
+    return queue != null && queue.remove((T) this);
+  }
+
   /** The node behind this one in its queue. */
   public final @Nullable T next() {
     return next;

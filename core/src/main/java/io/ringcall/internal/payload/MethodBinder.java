@@ -6,6 +6,7 @@ import io.ringcall.CodecRegistry;
 import io.ringcall.DeviceFunction;
 import io.ringcall.FireAndForget;
 import io.ringcall.FunctionName;
+import io.ringcall.Idempotent;
 import io.ringcall.ResultLength;
 import io.ringcall.internal.payload.Shape.Member;
 import io.ringcall.internal.types.JavaType;
@@ -69,6 +70,9 @@ final class MethodBinder {
         function = function.asStream();
       } else if (method.isAnnotationPresent(FireAndForget.class)) {
         function = function.asFireAndForget();
+      }
+      if (method.isAnnotationPresent(Idempotent.class)) {
+        function = function.asIdempotent();
       }
       RemoteMethod remote = new RemoteMethod(declarations, place, function, items, form, streamed);
       Signature.of(remote.function());

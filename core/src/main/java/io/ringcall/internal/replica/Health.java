@@ -36,7 +36,7 @@ final class Health {
   /** The ejections and failed probes since it was last well for long. */
   int strikes;
 
-  boolean mayBeProbedEarly;
+  long earliestProbeNanos;
   long probeAtNanos;
   long reinstatedNanos;
 

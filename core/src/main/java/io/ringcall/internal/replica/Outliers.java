@@ -1,6 +1,5 @@
 package io.ringcall.internal.replica;
 
-import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
@@ -104,7 +103,7 @@ public final class Outliers {
     health.faults++;
     health.countCall();
     if (health.standing == Standing.PROBED) {
-      eject(health, false);
+      eject(health, FIRST_EJECTION_NANOS);
     } else if (!health.isEjected()) {
       judge(replica, problem);
     }
@@ -124,9 +123,11 @@ public final class Outliers {
       if (loop.nanoTime() - health.reinstatedNanos > MAX_EJECTION_NANOS) {
         health.strikes = 0;
       }
-      Log.warn(
-          "ejecting %s for %s, as it fails far more calls than the other replicas; the last: %s"
-              .formatted(replica, Values.format(eject(health, true)), problem));
+      loop.log()
+          .warn(
+              "a replica was ejected",
+              "ejecting %s for %s, as it fails far more calls than the other replicas; the last: %s"
+                  .formatted(replica, Values.format(eject(health, 0)), problem));
       return;
     }
     ration();
@@ -160,8 +161,8 @@ public final class Outliers {
     return suspect.faultRate() - faults / calls > EJECTION_CONFIDENCE * standardError;
   }
 
-  /** Returns for how long. */
-  private long eject(Health health, boolean mayBeProbedEarly) {
+  /** Returns for how long, unless {@link #probeEarly} cuts that to {@code leastNanos}. */
+  private long eject(Health health, long leastNanos) {
     long nanos = FIRST_EJECTION_NANOS << health.strikes;
     if (nanos < MAX_EJECTION_NANOS) {
       health.strikes++;
@@ -169,8 +170,9 @@ public final class Outliers {
       nanos = MAX_EJECTION_NANOS;
     }
     health.standing = Standing.EJECTED;
-    health.mayBeProbedEarly = mayBeProbedEarly;
-    health.probeAtNanos = loop.nanoTime() + nanos;
+    long now = loop.nanoTime();
+    health.earliestProbeNanos = now + leastNanos;
+    health.probeAtNanos = now + nanos;
     recount();
     review.setAfter(0);
     return nanos;
@@ -178,9 +180,10 @@ public final class Outliers {
 
   // Where the rest fail too, as under overload, the ejected may only have been the first to.
   private void probeEarly() {
+    long now = loop.nanoTime();
     for (Replica<?> replica : connected) {
       Health health = replica.health;
-      if (health.standing == Standing.EJECTED && health.mayBeProbedEarly) {
+      if (health.standing == Standing.EJECTED && health.earliestProbeNanos - now <= 0) {
         health.standing = Standing.DUE_FOR_PROBE;
       }
     }
@@ -188,7 +191,7 @@ public final class Outliers {
 
   private void reinstate(Replica<?> replica, String why) {
     replica.health.reinstate(loop.nanoTime());
-    Log.info(replica + " is back in service, as " + why);
+    loop.log().info("an ejected replica came back", replica + " is back in service, as " + why);
     recount();
   }
 

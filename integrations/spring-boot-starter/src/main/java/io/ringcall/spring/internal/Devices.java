@@ -68,7 +68,10 @@ final class Devices implements SmartInitializingSingleton, DisposableBean {
       Remote remote, CodecRegistry codecs, Wiring wiring, Observers observers) {
     String address = remote.end().address();
     Device.Builder builder =
-        Device.builder(address).options(wiring.optionsOf(remote.end())).codecs(codecs);
+        Device.builder(address)
+            .name(remote.name())
+            .options(wiring.optionsOf(remote.end()))
+            .codecs(codecs);
     observers.beforeBuild(remote.name(), builder);
     if (remote.relayToken()) {
       builder.interceptor(new TokenRelay(wiring.inOrder(TokenSource.class)));

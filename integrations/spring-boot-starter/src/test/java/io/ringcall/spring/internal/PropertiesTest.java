@@ -36,6 +36,9 @@ class PropertiesTest {
           "dialect",
           "match-interface",
           "dns-refresh",
+          "retries",
+          "hedge-after",
+          "fail-fast",
           "tls-name",
           "tls-verify-name",
           "first-call-delay");

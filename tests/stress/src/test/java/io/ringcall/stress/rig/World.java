@@ -108,6 +108,8 @@ public final class World implements LongSupplier {
 
   /** Ends the world, and says whether all that was closed let go of its links, loop and alarms. */
   public boolean endsClean() {
+    // A loop's own log is closed when its thread ends, and this one has no thread.
+    callerLoop.post(callerLoop.log()::close);
     settle();
     callerLoop.release();
     serviceLoop.release();
