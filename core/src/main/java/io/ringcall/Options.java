@@ -142,8 +142,9 @@ public final class Options {
     }
 
     /**
-     * The heap bytes that a server may hold in large arguments. Unsent results may take twice as
-     * many again. An eighth of the heap, up to 256 MiB.
+     * The heap bytes that a server or a device may hold in large messages that have arrived. Unsent
+     * ones may take twice as many again. An eighth of the heap, up to 256 MiB for a server and 64
+     * MiB for a device.
      */
     public Builder messageBudget(long messageBudget) {
       return put("message-budget", messageBudget);
