@@ -190,6 +190,7 @@ final class PoolShares {
       news.add(() -> job.refuse(why));
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
     private boolean remove(Job job) {
       if (!queue.remove(job)) {
         return false;

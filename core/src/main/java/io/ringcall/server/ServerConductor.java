@@ -81,13 +81,15 @@ final class ServerConductor implements Acceptor, Tenant {
     return loop == home ? this : onOtherLoops;
   }
 
-  // The listener went with the loop, and callers on other loops can no longer report here.
+  // The listener may never say that it has closed, nor can callers on other loops report here.
   @Override
   public void onLoopLost(Throwable cause) {
-    listenerClosed = true;
-    enter(Phase.ABORTING);
-    listening.completeExceptionally(cause);
-    finish();
+    listenerClosed |= listening.completeExceptionally(cause);
+    try {
+      enter(Phase.ABORTING);
+    } finally {
+      home.post(this::finish);
+    }
   }
 
   /** Any thread. The result completes on the loop. */

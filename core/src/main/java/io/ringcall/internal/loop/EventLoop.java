@@ -59,6 +59,7 @@ public final class EventLoop {
   private @Nullable ClassLoader ownersLoader = Threads.OWN_LOADER;
   private boolean switchesLoaders;
   private long turnNanos;
+  private int tasksPutOff;
   private boolean alarmsJustRan;
   private boolean slept;
 
@@ -294,9 +295,9 @@ public final class EventLoop {
     references.set(0);
     Heap.awaitRoomAfter(cause);
     Log.error(name + " cannot go on, so its servers and devices close", cause);
-    runGuarded(driver::abandon);
     recovery.evictAll(cause);
     finishCommands();
+    runGuarded(driver::abandon);
   }
 
   boolean isTerminated() {
@@ -366,13 +367,29 @@ public final class EventLoop {
     return count;
   }
 
+  /** Slow timed tasks wait among the commands, in order, so that they hold up no other alarm. */
+  void runOrPutOff(Runnable task) {
+    if (tasksPutOff == 0 && !turn.isSpent()) {
+      task.run();
+      return;
+    }
+    post(
+        () -> {
+          tasksPutOff--;
+          task.run();
+        });
+    tasksPutOff++;
+  }
+
   /** Returns false if the task was cut short for lack of memory. */
   boolean runGuarded(Runnable task) {
     try {
       task.run();
       return true;
     } catch (Throwable error) {
-      recovery.onFailure(TASK_FAILED, error);
+      if (!driver.absorb(error)) {
+        recovery.onFailure(TASK_FAILED, error);
+      }
       return !Heap.isExhausted(error);
     }
   }

@@ -68,11 +68,15 @@ final class LoopThread extends Thread implements NonBlocking {
 
   /** Runs the loop's life, and returns what cut it short, if that is known. */
   private @Nullable Throwable host() {
-    try {
-      loop.driver().host(this::step);
-      return loop.recovery().fatal();
-    } catch (Throwable error) {
-      return error;
+    while (true) {
+      try {
+        loop.driver().host(this::step);
+        return loop.recovery().fatal();
+      } catch (Throwable error) {
+        if (!loop.driver().absorb(error)) {
+          return error;
+        }
+      }
     }
   }
 

@@ -111,17 +111,11 @@ final class ScheduledTask implements Runnable, Disposable {
     }
   }
 
-  // Slow tasks wait among the commands, so that they do not hold up the loop's own alarms.
-  private void onDue() {
-    if ((loop.mayRunInline() && !loop.turn().isSpent()) || !loop.post(this::fire)) {
-      fire();
-    }
-  }
-
   private void arm() {
     if (!disposed) {
       if (alarm == null) {
-        alarm = loop.newAlarm(this::onDue);
+        Runnable fire = this::fire;
+        alarm = loop.newAlarm(() -> loop.runOrPutOff(fire));
       }
       alarm.setAt(dueNanos);
     }

@@ -68,6 +68,12 @@ public final class SelectorDriver implements Driver {
   }
 
   @Override
+  public void abandon() {
+    selector.keys().forEach(key -> Quietly.close(key.channel()));
+    close();
+  }
+
+  @Override
   public int poll() {
     if (ready.isEmpty()) {
       select(0);

@@ -7,6 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -31,6 +32,7 @@ final class FileExecutor {
       EventLoop loop, Callable<T> work, Consumer<T> onResult, Consumer<Throwable> onFailure) {
     submit(
         loop,
+        onFailure,
         () -> {
           try {
             T result = work.call();
@@ -45,6 +47,7 @@ final class FileExecutor {
   static void run(EventLoop loop, Runnable work, Runnable then) {
     submit(
         loop,
+        noThread -> then.run(),
         () -> {
           try {
             work.run();
@@ -58,17 +61,26 @@ final class FileExecutor {
     THREAD.execute(work);
   }
 
-  private static void submit(EventLoop loop, Runnable task) {
-    boolean retained = loop.retain();
-    THREAD.execute(
-        () -> {
-          try {
-            task.run();
-          } finally {
-            if (retained) {
-              loop.post(loop::release);
+  private static void submit(EventLoop loop, Consumer<Throwable> onNoThread, Runnable task) {
+    Runnable release = loop.retain() ? loop::release : () -> {};
+    AtomicBoolean taken = new AtomicBoolean();
+    try {
+      THREAD.execute(
+          () -> {
+            if (taken.compareAndSet(false, true)) {
+              try {
+                task.run();
+              } finally {
+                loop.post(release);
+              }
             }
-          }
-        });
+          });
+    } catch (OutOfMemoryError noThread) {
+      // The task may be in the queue all the same.
+      if (taken.compareAndSet(false, true)) {
+        loop.post(() -> onNoThread.accept(noThread));
+        loop.post(release);
+      }
+    }
   }
 }

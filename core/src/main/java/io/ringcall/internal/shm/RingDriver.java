@@ -98,6 +98,11 @@ final class RingDriver implements Driver {
     signals.close();
   }
 
+  @Override
+  public void abandon() {
+    signals.abandon();
+  }
+
   /** The JVM reports a fault in mapped memory late, so it can surface anywhere in the loop. */
   @Override
   public boolean absorb(Throwable error) {

@@ -34,9 +34,7 @@ final class UdpListener implements Listener, UdpSocket.Receiver {
   private final UdpSocket socket;
   private final Address address;
   private final Map<InetSocketAddress, UdpLink> links = new HashMap<>();
-
-  // The JDK cannot keep an IPv6 wildcard from receiving IPv4 datagrams.
-  private final boolean ipv4;
+  private final InetAddress ip;
 
   // Counts also closing links that a newer link from the same address has displaced.
   private int linkCount;
@@ -45,7 +43,7 @@ final class UdpListener implements Listener, UdpSocket.Receiver {
   private UdpListener(EventLoop loop, Endpoint endpoint, Acceptor acceptor) throws IOException {
     int rings = Math.min(MAX_BUFFERED_RINGS, endpoint.settings().get(Option.MAX_CONNECTIONS));
     this.acceptor = acceptor;
-    this.ipv4 = endpoint.ip() instanceof Inet4Address;
+    this.ip = endpoint.socketAddress().getAddress();
     this.socket = UdpSocket.open(loop, endpoint, rings, this);
     this.address = endpoint.address().withPort(socket.port());
   }
@@ -70,6 +68,11 @@ final class UdpListener implements Listener, UdpSocket.Receiver {
     }
   }
 
+  // The JDK cannot keep an IPv6 wildcard from receiving IPv4 datagrams.
+  static boolean isOfSameFamily(InetAddress caller, InetAddress bound) {
+    return caller instanceof Inet4Address == bound instanceof Inet4Address;
+  }
+
   @Override
   public Address address() {
     return address;
@@ -88,7 +91,7 @@ final class UdpListener implements Listener, UdpSocket.Receiver {
       link.deliver(buffer, length);
     } else if (onClosed == null
         && PlainFrame.magic(buffer, 0) == PlainFrame.REQUEST_MAGIC
-        && (source.getAddress() instanceof Inet4Address) == ipv4) {
+        && isOfSameFamily(source.getAddress(), ip)) {
       admit(source, buffer, length);
     }
   }

@@ -24,7 +24,7 @@ class RecoveryTest implements Tenant {
     StreamHandler broken =
         new StreamHandler() {
           @Override
-          public void publish(LogRecord record) {
+          public synchronized void publish(LogRecord record) {
             throw new NoClassDefFoundError("the appender");
           }
         };

@@ -44,6 +44,14 @@ class UdpLinkTest {
   }
 
   @Test
+  void anIpv6WildcardTakesNoIpv4Caller() throws Exception {
+    InetAddress wildcard = InetAddress.getByName("::");
+
+    assertThat(UdpListener.isOfSameFamily(InetAddress.getByName("127.0.0.1"), wildcard)).isFalse();
+    assertThat(UdpListener.isOfSameFamily(InetAddress.getByName("::1"), wildcard)).isTrue();
+  }
+
+  @Test
   void overlappingCallersGetTheirOwnRepliesAtExactLengths() throws Exception {
     Served served = rig.listen(ANY_PORT);
     LinkProbe first = connect(served);

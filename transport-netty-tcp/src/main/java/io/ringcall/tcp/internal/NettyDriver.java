@@ -70,6 +70,9 @@ public final class NettyDriver implements Driver {
 
   /** Puts a socket on this loop. */
   public ChannelFuture register(Channel socket) {
+    if (socket instanceof SocketChannel connection) {
+      poller.limitUnsent(connection);
+    }
     sockets.add(socket);
     socket.closeFuture().addListener(closed -> sockets.remove(socket));
     return eventLoop().register(socket);

@@ -18,6 +18,9 @@ interface Poller {
 
   ServerSocketChannel newServerSocket(InetAddress local);
 
+  /** Keeps few unsent bytes in the kernel, where a small frame cannot pass them, if it can. */
+  default void limitUnsent(SocketChannel socket) {}
+
   /** Lets Netty read its sockets and run its tasks, now or before the next step. */
   int poll();
 
