@@ -180,6 +180,11 @@ public final class Options {
       return put("loops", loops);
     }
 
+    /** A device's connections to each replica, each on a loop of its own. 1. */
+    public Builder connections(int connections) {
+      return put("connections", connections);
+    }
+
     /** The dialect that a TCP caller speaks. Native. */
     public Builder dialect(Dialect dialect) {
       return put("dialect", dialect);

@@ -6,12 +6,14 @@ import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
 import io.ringcall.internal.caller.Dispatcher;
+import io.ringcall.internal.caller.Lanes;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Location;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Hosts;
+import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.replica.Membership;
 import io.ringcall.internal.transport.Transports;
 import java.time.Duration;
@@ -38,7 +40,11 @@ import reactor.core.scheduler.Scheduler;
  * on that loop, where nothing may block. Thread-safe.
  */
 public final class Device implements AutoCloseable {
+  private final Lanes lanes;
+
+  /** The first lane, which speaks for the device. */
   private final Dispatcher dispatcher;
+
   private final Route route;
   private final Map<String, Route> routesByFunction;
   private final List<DeviceInterceptor> interceptors;
@@ -46,8 +52,9 @@ public final class Device implements AutoCloseable {
   private final @Nullable Scheduler emitOn;
   private final boolean view;
 
-  private Device(Builder builder, Dispatcher dispatcher) {
-    this.dispatcher = dispatcher;
+  private Device(Builder builder, Lanes lanes) {
+    this.lanes = lanes;
+    this.dispatcher = lanes.all().get(0);
     this.route = new Route(dispatcher, dispatcher.settings.nanos(Option.TIMEOUT));
     this.routesByFunction = new HashMap<>();
     builder.timeouts.forEach(
@@ -59,6 +66,7 @@ public final class Device implements AutoCloseable {
   }
 
   private Device(Device parent, Route route, Map<String, Route> routesByFunction) {
+    this.lanes = parent.lanes;
     this.dispatcher = parent.dispatcher;
     this.route = route;
     this.routesByFunction = routesByFunction;
@@ -134,7 +142,7 @@ public final class Device implements AutoCloseable {
     Route each = routeOf(function).asSelfLimited();
     return CallEach.<A, R>of(
         Flux.from(arguments),
-        dispatcher,
+        each.dispatcher(),
         function.id(),
         argument -> call(each, function, argument));
   }
@@ -164,7 +172,7 @@ public final class Device implements AutoCloseable {
    * closed, or meets something that waiting will not mend, such as a bad certificate or no RDMA.
    */
   public Mono<Void> ready() {
-    return dispatcher.replicas().awaitConnection().then();
+    return lanes.awaitConnections();
   }
 
   /** The service's functions, once {@link #ready}. Needs the native dialect. */
@@ -231,10 +239,10 @@ public final class Device implements AutoCloseable {
   /** The figures of this moment. They can still be read after closing. */
   public DeviceStats stats() {
     return new DeviceStats(
-        dispatcher.counters.snapshot(),
+        lanes.snapshot(),
         dispatcher.ejectedReplicas(),
         dispatcher.replicas().lastError(),
-        dispatcher.loop.busyNanos());
+        lanes.busyNanos());
   }
 
   /**
@@ -242,9 +250,7 @@ public final class Device implements AutoCloseable {
    * Completes when the connections are closed.
    */
   public Mono<Void> closeGracefully() {
-    return view
-        ? Mono.empty()
-        : Mono.fromRunnable(() -> dispatcher.close(true)).then(dispatcher.closing.asMono());
+    return view ? Mono.empty() : lanes.closeGracefully();
   }
 
   /**
@@ -254,10 +260,7 @@ public final class Device implements AutoCloseable {
   @Override
   public void close() {
     if (!view) {
-      dispatcher.close(false);
-      if (!dispatcher.loop.inLoop()) {
-        dispatcher.closing.awaitIfAllowed(this);
-      }
+      lanes.close(this);
     }
   }
 
@@ -328,7 +331,8 @@ public final class Device implements AutoCloseable {
 
   private Route routeOf(DeviceFunction<?, ?> function) {
     String name = function.name();
-    return routesByFunction.isEmpty() ? route : routesByFunction.getOrDefault(name, route);
+    return lanes.spread(
+        routesByFunction.isEmpty() ? route : routesByFunction.getOrDefault(name, route));
   }
 
   private static long checkedNanos(Duration timeout) {
@@ -424,20 +428,21 @@ public final class Device implements AutoCloseable {
       if (replicas == null) {
         checkCallable(location.addresses());
       }
-      Dispatcher dispatcher =
-          new Dispatcher(
-              name,
-              alias == null ? name : alias,
-              settings,
-              Transports.of(location.scheme()),
-              hosts);
-      Scheduler timer = dispatcher.loop.scheduler();
+      Transport transport = Transports.of(location.scheme());
+      String shownAs = alias == null ? name : alias;
+      int count = settings.get(Option.CONNECTIONS);
+      Lanes lanes =
+          new Lanes(count, loop -> new Dispatcher(name, shownAs, settings, transport, loop, hosts));
+      Scheduler timer = lanes.all().get(0).loop.scheduler();
       Flux<List<Address>> addresses =
           replicas == null
               ? Flux.just(location.addresses())
               : Membership.discover(name, location.scheme(), replicas, timer);
-      dispatcher.replicas().follow(Membership.targets(addresses, settings, hosts, timer));
-      return new Device(this, dispatcher);
+      Flux<List<Address>> shared = count == 1 ? addresses : addresses.replay(1).refCount(count);
+      for (Dispatcher lane : lanes.all()) {
+        lane.replicas().follow(Membership.targets(shared, settings, hosts, timer));
+      }
+      return new Device(this, lanes);
     }
 
     private void checkCallable(List<Address> addresses) {

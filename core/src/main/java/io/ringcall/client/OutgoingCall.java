@@ -2,7 +2,6 @@ package io.ringcall.client;
 
 import io.ringcall.DeviceFunction;
 import io.ringcall.DeviceFunction.Kind;
-import io.ringcall.internal.Log;
 import io.ringcall.internal.caller.Dispatcher;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -117,7 +116,7 @@ public final class OutgoingCall {
         listener.accept(entries);
       }
     } catch (Throwable e) {
-      Log.error("a listener for the reply headers of " + function() + " threw", e);
+      device.loop.log().error("a listener for the reply headers of " + function() + " threw", e);
     }
   }
 }

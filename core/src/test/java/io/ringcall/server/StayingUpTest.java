@@ -20,6 +20,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -154,6 +155,26 @@ class StayingUpTest extends Ends {
     until(() -> loop.getContextClassLoader() == Server.class.getClassLoader());
     assertThat(loop.getPriority()).isEqualTo(Thread.NORM_PRIORITY);
     assertThat(loop.getThreadGroup().getParent()).isNull();
+  }
+
+  @Test
+  void aDeviceWithSeveralConnectionsUsesAsManyLoopsAtBothEnds() {
+    Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    Service noting =
+        Service.builder()
+            .handleNow(SAME, value -> threads.add(Thread.currentThread()) ? 1 : 0)
+            .build();
+    Server server = serve(noting, "loops=3&loop=service");
+    Device device = connect(server, "connections=3&slots=8");
+
+    Flux.range(0, 30)
+        .flatMap(i -> device.call(SAME, i).doOnNext(result -> threads.add(Thread.currentThread())))
+        .blockLast(PATIENCE);
+
+    assertThat(threads).hasSize(6);
+    assertThat(device.stats().slots()).isEqualTo(24);
+    device.closeGracefully().block(PATIENCE);
+    until(() -> server.stats().connections() == 0);
   }
 
   @Test

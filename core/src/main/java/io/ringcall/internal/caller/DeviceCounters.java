@@ -155,7 +155,21 @@ public final class DeviceCounters {
       long staleReplies,
       long reconnections,
       long retries,
-      long hedges) {}
+      long hedges) {
+    Snapshot plus(Snapshot other) {
+      return new Snapshot(
+          connected || other.connected,
+          transport,
+          slots + other.slots,
+          freeSlots + other.freeSlots,
+          waiting + other.waiting,
+          streams + other.streams,
+          staleReplies + other.staleReplies,
+          reconnections + other.reconnections,
+          retries + other.retries,
+          hedges + other.hedges);
+    }
+  }
 
   /** Any thread. */
   public Snapshot snapshot() {

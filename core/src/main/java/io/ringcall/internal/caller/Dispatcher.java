@@ -76,11 +76,16 @@ public final class Dispatcher {
   private boolean sending;
 
   public Dispatcher(
-      String name, String alias, Settings settings, Transport transport, Hosts hosts) {
+      String name,
+      String alias,
+      Settings settings,
+      Transport transport,
+      int loopIndex,
+      Hosts hosts) {
     this.name = name;
     this.alias = alias;
     this.settings = settings;
-    this.loop = transport.acquireLoop(settings, 0);
+    this.loop = transport.acquireLoop(settings, loopIndex);
     this.counters =
         new DeviceCounters(
             settings.slots(settings.dialect()),

@@ -5,10 +5,13 @@ import static io.ringcall.internal.wire.PlainFrame.HEADER_LENGTH;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.Dialect;
+import io.ringcall.internal.Heap;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.dialect.FrameWriter;
+import io.ringcall.internal.dialect.HeldFrames;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.Rejection;
+import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.replica.Replica;
@@ -26,7 +29,10 @@ import org.jspecify.annotations.Nullable;
  * A caller of the plain dialect. Requests take ring positions in order and replies come back in
  * that order, but are matched by id, so that a lost one fails one call and no other.
  */
-final class PlainConnection implements Connection {
+final class PlainConnection implements Connection, Tenant {
+  // One key for all held replies, as their order tells of a loss.
+  private static final int IN_ORDER = 0;
+
   private final Replica<Connection> replica;
   private final Shared shared;
   private final Link link;
@@ -35,6 +41,7 @@ final class PlainConnection implements Connection {
   private final int window;
   private final FrameWriter frames;
   private final Leases leases;
+  private final HeldFrames held;
   private final SlotReader reader = new SlotReader();
 
   private final int idBeforeFirst;
@@ -57,6 +64,8 @@ final class PlainConnection implements Connection {
     this.window = shared.settings().callsInFlight();
     this.frames = new FrameWriter(shared.loop(), link, link.maxFrameLength(), () -> {});
     this.leases = new Leases(shared, this);
+    this.held = new HeldFrames(shared.loop(), this::receive);
+    shared.loop().recovery().add(this);
   }
 
   @Override
@@ -122,6 +131,25 @@ final class PlainConnection implements Connection {
     if (closed) {
       return;
     }
+    if (held.isEmpty() && !shared.loop().turn().isSpent()) {
+      receive(buffer, offset, length);
+    } else {
+      held.add(IN_ORDER, buffer, offset, length);
+    }
+  }
+
+  private boolean receive(ByteBuffer buffer, int offset, int length) {
+    shared.loop().workFor(shared.settings().classLoader());
+    try {
+      match(buffer, offset, length);
+    } catch (OutOfMemoryError full) {
+      Heap.awaitRoomAfter(full);
+      close(full);
+    }
+    return false;
+  }
+
+  private void match(ByteBuffer buffer, int offset, int length) {
     if (length < HEADER_LENGTH || PlainFrame.magic(buffer, offset) != PlainFrame.RESPONSE_MAGIC) {
       onForeignFrame(buffer, offset, length);
       return;
@@ -176,6 +204,7 @@ final class PlainConnection implements Connection {
     if (!closed) {
       closed = true;
       draining = true;
+      held.clear();
       frames.close();
       List<Exchange<?, ?>> lost = leases.clear();
       // A listener closes a connection that never spoke: for a plain caller that is no event.
@@ -192,11 +221,31 @@ final class PlainConnection implements Connection {
 
   @Override
   public void onEndOfInput() {
-    close(new EOFException("the service closed the connection"));
+    held.afterLast(() -> close(new EOFException("the service closed the connection")));
   }
 
   @Override
   public void onClosed(@Nullable Throwable cause) {
+    held.afterLast(() -> finish(cause));
+  }
+
+  @Override
+  public void onMemoryRanOut(Throwable cause) {
+    close(cause);
+  }
+
+  @Override
+  public void onLoopLost(Throwable cause) {
+    close(cause);
+  }
+
+  @Override
+  public boolean isCatchingUp() {
+    return !held.isEmpty();
+  }
+
+  private void finish(@Nullable Throwable cause) {
+    shared.loop().recovery().remove(this);
     close(cause);
     shared.listener().onLinkGone();
   }

@@ -90,6 +90,18 @@ public record Route(
     return with(new Routing(routing.failFast(), keyHash, null), replyListener);
   }
 
+  Route on(Dispatcher lane) {
+    return new Route(
+        lane,
+        timeoutNanos,
+        streamTimeoutNanos,
+        spentNanos,
+        metadata,
+        replyListener,
+        selfLimited,
+        routing);
+  }
+
   Route withAttempts(Attempts attempts) {
     return with(new Routing(routing.failFast(), routing.keyHash(), attempts), replyListener);
   }

@@ -45,6 +45,8 @@ public final class Option<T> {
   public static final Option<String> LOOP = addCommon("loop", null, Values::text);
   public static final Option<Integer> LOOPS =
       addCommon("loops", "1", text -> Values.integer(text, 1, 256));
+  public static final Option<Integer> CONNECTIONS =
+      addCommon("connections", "1", text -> Values.integer(text, 1, 256));
   public static final Option<Dialect> DIALECT =
       addCommon("dialect", null, text -> Values.constant(text, Dialect.class));
   public static final Option<Integer> BLOCKING_THREADS =

@@ -40,6 +40,7 @@ public record DeviceKeys(
     Integer retries,
     Duration hedgeAfter,
     Boolean failFast,
+    Integer connections,
     String dir,
     String group,
     Boolean tls,

@@ -39,6 +39,7 @@ class PropertiesTest {
           "retries",
           "hedge-after",
           "fail-fast",
+          "connections",
           "tls-name",
           "tls-verify-name",
           "first-call-delay");
