@@ -14,7 +14,7 @@ import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
-import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +43,7 @@ class DeviceTest extends Ends {
   }
 
   interface Resolver {
-    Mono<URI> resolve(URI base, String path);
+    Mono<Path> resolve(Path base, String path);
   }
 
   @Test
@@ -60,27 +60,27 @@ class DeviceTest extends Ends {
 
   @Test
   void aTypeTravelsOnlyWithACodec() {
-    Codec<URI> uris =
+    Codec<Path> paths =
         new Codec<>() {
           @Override
-          public void encode(URI value, PayloadWriter out) {
+          public void encode(Path value, PayloadWriter out) {
             out.writeString(value.toString());
           }
 
           @Override
-          public URI decode(PayloadReader in) {
-            return URI.create(in.readString());
+          public Path decode(PayloadReader in) {
+            return Path.of(in.readString());
           }
         };
-    CodecRegistry codecs = CodecRegistry.empty().with(URI.class, uris);
+    CodecRegistry codecs = CodecRegistry.empty().with(Path.class, paths);
     Resolver real = (base, path) -> Mono.just(base.resolve(path));
     Server server = serve(Service.builder().add(Resolver.class, real).codecs(codecs).build(), "");
 
     expect(
         ready(deviceAt(server.address(), "").codecs(codecs))
             .proxy(Resolver.class)
-            .resolve(URI.create("a:/b/"), "c"),
-        URI.create("a:/b/c"));
+            .resolve(Path.of("/b/"), "c"),
+        Path.of("/b/c"));
     Device bare = connect(server, "");
     assertThatIllegalArgumentException()
         .isThrownBy(() -> bare.proxy(Resolver.class))

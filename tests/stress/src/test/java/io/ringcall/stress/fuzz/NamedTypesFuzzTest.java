@@ -81,7 +81,7 @@ class NamedTypesFuzzTest {
 
   @MethodSource("payloads")
   @FuzzTest
-  void payload(byte[] payload) {
+  void namedPayload(byte[] payload) {
     unlessRefused(
         payload,
         reader -> {

@@ -10,6 +10,7 @@ import io.ringcall.client.Device;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.internal.wire.Status;
+import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,44 +41,11 @@ class LimitsTest extends FaultCase {
   @AutoClose private static final Site HOME = new Site();
   private static Child service;
 
-  /** One level too many. */
+  /** Each level has a longer type than the last. */
+  public record Growing<T>(Growing<List<T>> next) {}
+
   public interface TooDeep {
-    Mono<Void> take(
-        List<
-                List<
-                    List<
-                        List<
-                            List<
-                                List<
-                                    List<
-                                        List<
-                                            List<
-                                                List<
-                                                    List<
-                                                        List<
-                                                            List<
-                                                                List<
-                                                                    List<
-                                                                        List<
-                                                                            List<
-                                                                                List<
-                                                                                    List<
-                                                                                        List<
-                                                                                            List<
-                                                                                                List<
-                                                                                                    List<
-                                                                                                        List<
-                                                                                                            List<
-                                                                                                                List<
-                                                                                                                    List<
-                                                                                                                        List<
-                                                                                                                            List<
-                                                                                                                                List<
-                                                                                                                                    List<
-                                                                                                                                        List<
-                                                                                                                                            List<
-                                                                                                                                                Integer>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>
-            value);
+    Mono<Void> take(Growing<String> endless);
   }
 
   /** As deep as its sender likes. */
@@ -134,15 +102,26 @@ class LimitsTest extends FaultCase {
   }
 
   @Test
-  void nestingIsFixedByTheTypesAndSoNoPeerChoosesIt() {
-    Device device = dial(Carrier.TCP, serveIn(service, Carrier.TCP, ""), "");
+  void nestingOfTypesAndOfValues() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Service.of(TooDeep.class, endless -> Mono.empty()))
+        .withMessageContainingAll("take", "more than 100 deep");
 
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> device.proxy(TooDeep.class))
-        .withMessageContainingAll("take", "more than 32 deep");
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> Service.of(Forest.class, tree -> Mono.empty()))
-        .withMessageContainingAll("plant", "contains itself");
+    Tree deepest = new Tree(List.of());
+    for (int depth = 1; depth < 256; depth++) {
+      deepest = new Tree(List.of(deepest));
+    }
+    try (Server server =
+        Server.bind("tcp://127.0.0.1:0", Service.of(Forest.class, tree -> Mono.empty())).block()) {
+      Forest forest = dial(Carrier.TCP, server.address(), "").proxy(Forest.class);
+      expectFailure(
+          forest.plant(new Tree(List.of(deepest))),
+          Reason.BAD_ARGUMENTS,
+          false,
+          "plant",
+          "256 records deep");
+      expect(forest.plant(deepest).thenReturn(1), 1);
+    }
   }
 
   @Test
