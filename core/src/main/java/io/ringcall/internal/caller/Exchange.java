@@ -8,6 +8,7 @@ import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.flow.ItemSender;
+import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.loop.Timed;
 import io.ringcall.internal.payload.DeclaredErrors;
 import io.ringcall.internal.payload.Payloads;
@@ -112,6 +113,11 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
       streams.results.addFirstDemand(firstDemand);
     }
     route.dispatcher().submit(this, inheritedNanos);
+  }
+
+  /** The other end of the connection that holds its slot, or null. On the loop. */
+  protected final @Nullable Peer peer() {
+    return connection instanceof NativeConnection holder ? holder.peer() : null;
   }
 
   /** Asks for more of many results. Any thread. */

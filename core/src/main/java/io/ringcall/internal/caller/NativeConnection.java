@@ -12,6 +12,7 @@ import io.ringcall.internal.dialect.MetadataFrames;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.Rejection;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
@@ -34,6 +35,7 @@ final class NativeConnection extends FlowEnd implements Connection {
   private final Replica<Connection> replica;
   private final Shared shared;
   private final Leases leases;
+  private final Peer peer;
   private final SlotReader reader = new SlotReader();
   private final MetadataFrames replyMetadata = new MetadataFrames();
 
@@ -47,6 +49,7 @@ final class NativeConnection extends FlowEnd implements Connection {
     super(shared.loop(), link, shared.settings(), shared.budget());
     this.replica = replica;
     this.shared = shared;
+    this.peer = link.peer();
     this.leases = new Leases(shared, this);
     this.table = new FunctionTable(List.of(), false, shared.interfaces());
   }
@@ -383,9 +386,13 @@ final class NativeConnection extends FlowEnd implements Connection {
     return "";
   }
 
+  Peer peer() {
+    return peer;
+  }
+
   @Override
   public String transport() {
-    return link.peer().transport();
+    return peer.transport();
   }
 
   @Override
