@@ -26,8 +26,9 @@ final class ConcurrencyLimits {
   private final LongSupplier clock;
   private final Map<Integer, Limit> troubled = new HashMap<>(0);
 
-  /** A bit for each function that has answered, by the low bits of its id. */
+  // A bit for each function, by the low bits of its id, so that a healthy one needs no look-up.
   private long answered;
+  private long maybeTroubled;
 
   ConcurrencyLimits(LongSupplier clock) {
     this.clock = clock;
@@ -35,21 +36,13 @@ final class ConcurrencyLimits {
 
   /** Returns false if the call must not start. */
   boolean admit(int function, ServedCall call) {
-    Limit limit = troubled.isEmpty() ? null : troubled.get(function);
-    if (limit == null) {
-      return true;
-    }
-    long now = clock.getAsLong();
-    if (now - limit.neededNanos > CALM_NANOS) {
-      troubled.remove(function);
-      return true;
-    }
-    return limit.admit(call, now);
+    Limit limit = limitOf(function);
+    return limit == null || limit.admit(call, clock.getAsLong());
   }
 
   void onAnswered(int function, ServedCall call) {
     answered |= 1L << function;
-    Limit limit = troubled.isEmpty() ? null : troubled.get(function);
+    Limit limit = limitOf(function);
     if (limit != null) {
       limit.onAnswered(call, clock.getAsLong());
     }
@@ -59,11 +52,27 @@ final class ConcurrencyLimits {
   void onAborted(int function, ServedCall call) {
     long now = clock.getAsLong();
     boolean late = call.nanosLeftAt(now) < ALMOST_LATE_NANOS;
+    Limit limit = limitOf(function);
     if (late && (answered & 1L << function) != 0) {
+      maybeTroubled |= 1L << function;
       troubled.computeIfAbsent(function, id -> new Limit(now)).onLate(call, now);
-    } else if (troubled.containsKey(function)) {
-      troubled.get(function).running.remove(call);
+    } else if (limit != null) {
+      limit.running.remove(call);
     }
+  }
+
+  private @Nullable Limit limitOf(int function) {
+    if ((maybeTroubled & 1L << function) == 0) {
+      return null;
+    }
+    Limit limit = troubled.get(function);
+    if (limit != null && clock.getAsLong() - limit.neededNanos <= CALM_NANOS) {
+      return limit;
+    }
+    troubled.remove(function);
+    maybeTroubled = 0;
+    troubled.keySet().forEach(other -> maybeTroubled |= 1L << other);
+    return null;
   }
 
   /** One function's limit. It counts the calls that have started since the trouble did. */

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Logger;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -100,6 +101,24 @@ class MicrometerTest {
   }
 
   @Test
+  void logsAHandlersFailureInsideItsObservation() {
+    List<Observation> current = new CopyOnWriteArrayList<>();
+    Logger logger = Logger.getLogger("io.ringcall");
+    logger.setFilter(
+        line -> line.getThrown() == null || current.add(observations.getCurrentObservation()));
+    try {
+      StepVerifier.create(device.call(CRASH, 1)).verifyError();
+    } finally {
+      logger.setFilter(null);
+    }
+
+    assertThat(current)
+        .singleElement()
+        .extracting(Observation::getContext)
+        .isInstanceOf(ServerCallContext.class);
+  }
+
+  @Test
   void tagsEachShapeOfCallWithItsKind() {
     device.call(ECHO, 1).block();
     device.stream(COUNT, 5).blockLast();
@@ -123,8 +142,10 @@ class MicrometerTest {
 
   @Test
   void timesAStreamedArgumentThatBreaksOff() {
-    StepVerifier.create(device.call(SUM, 0, Flux.error(new IllegalStateException("on purpose"))))
-        .verifyError();
+    // A source that failed before its first item could end the call before the handler had started.
+    Flux<Integer> failing =
+        Flux.just(1).concatWith(Flux.error(new IllegalStateException("on purpose")));
+    StepVerifier.create(device.call(SUM, 0, failing)).verifyError();
     StepVerifier.create(device.stream(MIRROR, 0, Flux.<Integer>never().startWith(1)))
         .expectNext(1)
         .thenCancel()

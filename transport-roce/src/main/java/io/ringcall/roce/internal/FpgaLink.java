@@ -31,7 +31,6 @@ final class FpgaLink extends PlainLink {
   private final int replyLength;
   private final int mtu;
   private final AtomicLong overruns;
-  private final Warnings warnings = new Warnings();
   private final Runnable deliverArrivals = this::deliverArrivals;
 
   // Arrivals not yet delivered, by their count modulo the slots.
@@ -97,8 +96,10 @@ final class FpgaLink extends PlainLink {
     }
     int slot = slotOf(immediate);
     if (!geometry.holds(isWrite, slot, length)) {
-      warnings.warn(
-          peer().address() + ": dropped: " + geometry.describeMisfit(isWrite, slot, length));
+      loop.log()
+          .warn(
+              peer().address() + ": dropped a write that fits no slot",
+              peer().address() + ": dropped: " + geometry.describeMisfit(isWrite, slot, length));
       return;
     }
     long timestamp = timestampIn(slot, length);

@@ -66,7 +66,7 @@ final class NativeArrival extends LinkSetUp implements SetUpSocket.Reader {
     if (cause instanceof EOFException) {
       Log.debug(line);
     } else {
-      listener.warn(line);
+      listener.warn("a caller's set-up failed", line);
     }
   }
 

@@ -28,7 +28,6 @@ final class NativeListener implements Acceptor, Listener {
   private final Endpoint endpoint;
   private final Acceptor server;
   private final Set<NativeArrival> arrivals = ConcurrentHashMap.newKeySet();
-  private final Warnings warnings = new Warnings();
 
   private volatile @Nullable Listener sockets;
   private volatile boolean closed;
@@ -102,14 +101,14 @@ final class NativeListener implements Acceptor, Listener {
   }
 
   /** Any thread. */
-  void warn(String text) {
-    warnings.warn(address() + ": " + text);
+  void warn(String kind, String text) {
+    loop.log().warn(address() + ": " + kind, address() + ": " + text);
   }
 
   /** Any thread. A listener that began without RDMA has said so once, which is enough. */
   void warnOfDecline(String text) {
     if (!warnedOfNoRdma) {
-      warn(text);
+      warn("no RDMA for a caller", text);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.ringcall.roce.internal;
 
-import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.wire.PlainFrame;
 import io.ringcall.jni.internal.VerbsException;
@@ -42,7 +41,10 @@ final class PlainServiceLink extends PlainLink {
     int slot = immediate & (Geometry.MAX_SLOTS - 1);
     if (!geometry.holds(isWrite, slot, length)) {
       String misfit = geometry.describeMisfit(isWrite, slot, length);
-      Log.warn("closed the connection from " + peer().address() + ": " + misfit);
+      loop.log()
+          .warn(
+              "closed a connection whose write fits no slot",
+              "closed the connection from " + peer().address() + ": " + misfit);
       fail(new ProtocolException(misfit));
       return;
     }

@@ -45,7 +45,6 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
   private final ServerSocketChannel socket;
   private final Alarm resumeAccepting;
   private final Set<SocketChannel> callers = new LinkedHashSet<>();
-  private final Warnings warnings = new Warnings();
 
   private volatile Address address;
 
@@ -123,7 +122,8 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
   // Out of descriptors, say. The caller stays in the backlog, and would make the loop spin.
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    warnings.warn(address + ": cannot accept a caller just now: " + Log.describe(cause));
+    String kind = address + ": cannot accept a caller just now";
+    loop.log().warn(kind, kind + ": " + Log.describe(cause));
     socket.config().setAutoRead(false);
     resumeAccepting.setAfter(ACCEPT_PAUSE_NANOS);
   }
@@ -163,8 +163,10 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
   /** Any thread. The wire has no way to tell the caller why. */
   private void drop(SocketChannel caller, String reason) {
     if (caller.isOpen()) {
-      warnings.warn(
-          address + ": closed the rendezvous with " + caller.remoteAddress() + ": " + reason);
+      loop.log()
+          .warn(
+              address + ": closed a rendezvous",
+              address + ": closed the rendezvous with " + caller.remoteAddress() + ": " + reason);
       caller.close();
     }
   }
@@ -216,12 +218,14 @@ final class RendezvousListener extends ChannelInboundHandlerAdapter implements L
     /** On the listener's loop. */
     private void makeRoom(Throwable cause) {
       if (caller.isOpen() && acceptor.evictFor(admission, () -> loop.post(this::start))) {
-        warnings.warn(
-            address
-                + ": closed the longest silent caller to admit "
-                + peerAddress
-                + ": "
-                + Log.describe(cause));
+        loop.log()
+            .warn(
+                address + ": closed the longest silent caller",
+                address
+                    + ": closed the longest silent caller to admit "
+                    + peerAddress
+                    + ": "
+                    + Log.describe(cause));
       } else {
         loop.post(() -> fail(cause));
       }
