@@ -2,18 +2,19 @@ package io.ringcall.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.ringcall.Codec;
 import io.ringcall.CodecRegistry;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
 import io.ringcall.client.DeviceInterceptor;
-import io.ringcall.client.OutgoingCall;
+import io.ringcall.micrometer.DeviceCallConvention;
 import io.ringcall.server.IncomingCall;
-import io.ringcall.server.ServerInterceptor;
+import java.util.List;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 class CustomizersTest {
@@ -75,12 +76,7 @@ class CustomizersTest {
     ServerCustomizer marking() {
       return server ->
           server.interceptor(
-              new ServerInterceptor() {
-                @Override
-                public <R> Flux<R> intercept(IncomingCall call, Flux<R> next) {
-                  return next.contextWrite(context -> context.put("mark", "!"));
-                }
-              });
+              (call, next) -> next.contextWrite(context -> context.put("mark", "!")));
     }
   }
 
@@ -99,13 +95,35 @@ class CustomizersTest {
             });
   }
 
+  @Test
+  void conventionBeansNameTheObservations() {
+    List<String> names = new CopyOnWriteArrayList<>();
+    ObservationRegistry registry = ObservationRegistry.create();
+    registry
+        .observationConfig()
+        .observationHandler(context -> true)
+        .observationPredicate((name, context) -> names.add(name));
+    DeviceCallConvention ofDevices =
+        new DeviceCallConvention() {
+          @Override
+          public String getName() {
+            return "rpc.client";
+          }
+        };
+    Contexts.callingItself()
+        .withUserConfiguration(BeansTest.Sums.class, BeansTest.User.class)
+        .withBean(ObservationRegistry.class, () -> registry)
+        .withBean(DeviceCallConvention.class, () -> ofDevices)
+        .run(context -> context.getBean(BeansTest.User.class).calculator().addThem(1, 2).block());
+
+    assertThat(names).containsExactly("rpc.client", "ringcall.server.calls");
+  }
+
   private static DeviceInterceptor putting(String key, String value) {
-    return new DeviceInterceptor() {
-      @Override
-      public <R> Flux<R> intercept(OutgoingCall call, Flux<R> next) {
-        call.putMetadata(key, value);
-        return next;
-      }
-    };
+    return DeviceInterceptor.of(
+        (call, next) -> {
+          call.putMetadata(key, value);
+          return next;
+        });
   }
 }
