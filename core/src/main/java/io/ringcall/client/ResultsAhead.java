@@ -41,7 +41,7 @@ final class ResultsAhead {
     if (each == 0) {
       return wanted;
     }
-    int count = (int) Math.min(wanted, Math.max(budget.ahead.roomFor(each), 1L - started));
+    int count = (int) Math.min(wanted, Math.max(budget.resultsAhead.roomFor(each), 1L - started));
     setBooked((long) (started + Math.max(0, count)) * each);
     return count;
   }
@@ -51,7 +51,7 @@ final class ResultsAhead {
   }
 
   private void setBooked(long bytes) {
-    budget.ahead.add(bytes - bookedBytes);
+    budget.resultsAhead.add(bytes - bookedBytes);
     bookedBytes = bytes;
   }
 }

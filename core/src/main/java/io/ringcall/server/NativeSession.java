@@ -117,6 +117,7 @@ final class NativeSession extends FlowEnd implements Session {
 
   private void onRequest(int id, long extra, ByteBuffer buffer, int frame, int bodyLength) {
     NativeResponder responder = take(id);
+    spendIfPrepaid(buffer, frame, bodyLength);
     int flags = NativeFrame.flags(buffer, frame);
     int metadataLength = NativeFrame.metadataLength(buffer, frame);
     int body = frame + HEADER_LENGTH;
@@ -221,6 +222,7 @@ final class NativeSession extends FlowEnd implements Session {
     if (!terms().has(Feature.STREAMED_ARGUMENTS)) {
       throw unexpected(type);
     }
+    spendIfPrepaid(buffer, frame, bodyLength);
     ServedCall call = find(id);
     if (call == null) {
       return;
@@ -238,6 +240,14 @@ final class NativeSession extends FlowEnd implements Session {
       items.onSourceFailed();
     } else {
       items.onSourceCompleted();
+    }
+  }
+
+  // The caller has counted the bytes as spent, even if its call is refused or has ended.
+  private void spendIfPrepaid(ByteBuffer buffer, int frame, int bodyLength) {
+    if (NativeFrame.isLarge(buffer, frame)
+        && paceOf(NativeFrame.flags(buffer, frame), Pace.PUSHED) == Pace.PREPAID) {
+      messagesIn.uploadWindow.onSpent(NativeFrame.announcedLength(buffer, frame, bodyLength));
     }
   }
 

@@ -9,6 +9,7 @@ import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.Status;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds a native connection's requests until they can start: large ones until they have memory and
  * all their pieces, and any while there is no memory for its result. They start in order, except
- * that those with bulk results or large arguments hold up no others. {@link LoopQueue} paces them.
- * The link itself is always drained, so that cancels and heartbeats get through. Owned by the loop.
+ * that those with bulk results or large arguments hold up only those of their function. {@link
+ * LoopQueue} paces them. The link itself is always drained, so that cancels and heartbeats get
+ * through. Owned by the loop.
  */
 final class PendingRequests {
   private static final int HEAP_BYTES_AROUND_A_REQUEST = 256;
@@ -31,6 +33,7 @@ final class PendingRequests {
   private final Runnable wake;
   private final LoopQueue paced;
   private boolean awaitsDecoded;
+  private boolean heavyGoesNext;
 
   PendingRequests(CallRunner runner, FlowEnd end) {
     this.runner = runner;
@@ -79,18 +82,35 @@ final class PendingRequests {
 
   private boolean startNext() {
     awaitsDecoded = false;
-    boolean moved = startFirst(light) || (light.isEmpty() && startFirst(heavy));
+    // Under load the light queue is never empty, so the two take turns.
+    boolean moved = (heavyGoesNext || light.isEmpty()) && startHeavy();
+    heavyGoesNext = false;
+    if (!moved && !light.isEmpty()) {
+      moved = tryStart(light.iterator().next(), light);
+      heavyGoesNext = moved;
+    }
     if (!moved && !awaitsDecoded) {
       account.budget.decoded.stopWaiting(wake);
     }
     return moved;
   }
 
-  private boolean startFirst(Set<Pending> queue) {
-    if (queue.isEmpty()) {
+  // Each function has its own memory for results, so one that has run out holds up no other.
+  private boolean startHeavy() {
+    if (heavy.isEmpty()) {
       return false;
     }
-    Pending first = queue.iterator().next();
+    Set<Integer> functionsTried = new HashSet<>();
+    for (Pending pending : heavy) {
+      if (functionsTried.add(pending.request.functionId) && tryStart(pending, heavy)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether the request has left this queue. */
+  private boolean tryStart(Pending first, Set<Pending> queue) {
     if (first.hasDeadline() && first.deadlineNanos - runner.loop.nanoTime() <= 0) {
       runner.abort(first, Status.EXPIRED, "");
     } else if (queue == light && first.isHeavy()) {
@@ -165,14 +185,18 @@ final class PendingRequests {
 
     /** If this gives false, {@link #startWhole} runs when that may have changed. */
     boolean hasMemoryToStart() {
-      int expected = slot.expectedResultBytes();
-      if (!end.mayProduce(expected)) {
-        // A caller that reads slowly must not keep the function from others.
-        slot.releaseResultMemory();
+      // These come first, as mayProduce uses up the connection's turn in the budget's line.
+      if (slot.resultClaim != null && !slot.resultClaim.isGranted()) {
         return false;
       }
       if (request.claim != null && isHeavy() && !account.budget.decoded.admits(wake)) {
         awaitsDecoded = true;
+        return false;
+      }
+      int expected = slot.expectedResultBytes();
+      if (!end.mayProduce(expected)) {
+        // A caller that reads slowly must not keep the function from others.
+        slot.releaseResultMemory();
         return false;
       }
       if (slot.resultClaim == null && MemoryAccount.isBulk(expected) && request.stream == null) {

@@ -200,12 +200,14 @@ public abstract class StreamedArgumentsContract extends NativeCallContract {
   @Test
   void aSourceThatFailsReachesTheHandlerAsAnErrorAfterItsItems() {
     List<String> seen = new CopyOnWriteArrayList<>();
+    Gate started = new Gate();
     Service service =
         basics()
             .handle(
                 NUMBERS,
                 (n, items) ->
                     items
+                        .doOnSubscribe(subscription -> started.release(n))
                         .publishOn(Schedulers.parallel())
                         .doOnEach(signal -> seen.add(signal.getType().toString()))
                         .reduce(0, Integer::sum))
@@ -215,8 +217,9 @@ public abstract class StreamedArgumentsContract extends NativeCallContract {
 
     for (int before : new int[] {0, 2}) {
       seen.clear();
-      StepVerifier.create(
-              device.call(NUMBERS, 0, Flux.range(0, before).concatWith(Mono.error(broken))))
+      // A request that still waits to start when its source fails is never run.
+      Mono<Integer> failure = started.handle(before).then(Mono.error(broken));
+      StepVerifier.create(device.call(NUMBERS, before, Flux.range(0, before).concatWith(failure)))
           .expectErrorMatches(broken::equals)
           .verify(PATIENCE);
       until(() -> device.stats().streams() == 0);

@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,7 @@ public final class ItemSender<T> {
   private final Queue<T> items = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean drainDue = new AtomicBoolean();
   private final Runnable drain = this::drain;
+  private final ToLongFunction<T> measure = this::measure;
 
   private volatile @Nullable LongConsumer source;
   private volatile boolean sourceEnded;
@@ -103,7 +105,7 @@ public final class ItemSender<T> {
     window =
         new StreamWindow(
             loop::nanoTime, end.terms().streamWindow(), grows ? end.account.budget.limit : 0);
-    memory = new ItemsAhead(end, function.id(), this::wakeFromOutside);
+    memory = new ItemsAhead(end.account, function.id(), this::wakeFromOutside);
     // Before the size of any item is known, each may be the largest.
     long largestThatFit = end.account.budget.limit / Math.max(1, end.terms().maxMessage());
     setMaxAhead(Math.min(largestThatFit, MAX_FIRST_ITEMS_AHEAD));
@@ -192,7 +194,7 @@ public final class ItemSender<T> {
       // Until the loop has sent the function's first item, others could fill the heap unseen.
       booking.observe(measure(item));
     }
-    boolean admitted = booking.admit(item);
+    boolean admitted = booking.admit(item, measure);
     if (stopped) {
       booking.freeUnbooked();
     }

@@ -1,6 +1,7 @@
 package io.ringcall.internal.flow;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,10 @@ final class ItemsAhead {
   /** Streams of items up to this size may always ask for {@link ItemSender#MIN_ITEMS_AHEAD}. */
   private static final int SMALL_ITEM_BYTES = 2048;
 
-  private final FlowEnd end;
+  /** Beyond that many items, one stream takes no more than this part of the memory that is left. */
+  private static final int STREAMS_TO_SHARE_ROOM = 16;
+
+  private final MemoryBudget budget;
   private final ExpectedSizes.Estimate estimate;
   private final Allowance own;
   private final Allowance shared;
@@ -30,11 +34,11 @@ final class ItemsAhead {
   private @Nullable Allowance waitingFor;
 
   /** {@code wake} runs on any thread, when {@link #book} may give more. */
-  ItemsAhead(FlowEnd end, int functionId, Runnable wake) {
-    this.end = end;
-    this.estimate = end.account.budget.itemSizes.follow(functionId);
-    this.own = end.account.ahead;
-    this.shared = end.account.budget.ahead;
+  ItemsAhead(MemoryAccount account, int functionId, Runnable wake) {
+    this.budget = account.budget;
+    this.estimate = budget.itemSizes.follow(functionId);
+    this.own = account.ahead;
+    this.shared = budget.ahead;
     this.wake = wake;
   }
 
@@ -54,10 +58,14 @@ final class ItemsAhead {
     if (each == 0) {
       return wanted;
     }
-    long ownRoom = own.line.isTurnOf(wake) ? own.roomFor(each) : 0;
+    // One in the shared line has had its turn in its own. Were it sent back there, the heads of the
+    // two lines could change places for ever.
+    long ownRoom = waitingFor == shared || own.line.isTurnOf(wake) ? own.roomFor(each) : 0;
     long sharedRoom = shared.line.isTurnOf(wake) ? shared.roomFor(each) : 0;
     long atLeast = each <= SMALL_ITEM_BYTES ? ItemSender.MIN_ITEMS_AHEAD - asked : 0;
-    int count = (int) Math.min(wanted, Math.max(atLeast, Math.min(ownRoom, sharedRoom)));
+    long room = Math.min(ownRoom, sharedRoom);
+    long share = Math.max(ItemSender.MIN_ITEMS_AHEAD, room / STREAMS_TO_SHARE_ROOM) - asked;
+    int count = (int) Math.min(wanted, Math.max(atLeast, Math.min(room, share)));
     if (count > 0) {
       setBooked((long) (asked + count) * each);
       usedSinceLastSweep = true;
@@ -81,7 +89,7 @@ final class ItemsAhead {
   }
 
   /** Books an item as it comes, if need be. Returns false if it is too much. Any thread. */
-  boolean admit(Object item) {
+  <T> boolean admit(T item, ToLongFunction<T> measure) {
     if (hasBooking()) {
       return true;
     }
@@ -90,16 +98,18 @@ final class ItemsAhead {
       return true;
     }
     estimate.lastItem = identity;
-    int bytes = expectedBytes();
+    // A stream must not fail for what an earlier item took, such as a snapshot before its updates.
+    int expected = expectedBytes();
+    long bytes = expected <= SMALL_ITEM_BYTES ? expected : measure.applyAsLong(item);
     unbookedBytes.addAndGet(bytes);
     shared.add(bytes);
-    return bytes <= SMALL_ITEM_BYTES || shared.used() <= 2 * end.account.budget.limit;
+    return bytes <= SMALL_ITEM_BYTES || shared.used() <= 2 * budget.limit;
   }
 
   /** Explains why {@link #admit} refused. */
   String describeLimit() {
     return "streams' sources have emitted over %d bytes that cannot be sent yet (twice message-budget)"
-        .formatted(2 * end.account.budget.limit);
+        .formatted(2 * budget.limit);
   }
 
   /** Any thread. */

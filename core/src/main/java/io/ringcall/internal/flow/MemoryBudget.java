@@ -34,8 +34,14 @@ public final class MemoryBudget {
   /** What has arrived or been made, and waits: requests, and results that are not yet encoded. */
   final AtomicLong held = new AtomicLong();
 
-  /** Items and results that have been asked for ahead of their turn, by their expected size. */
-  public final Allowance ahead;
+  /** Items that have been asked of their sources and not yet sent, by their expected size. */
+  final Allowance ahead;
+
+  /**
+   * The same for the results that {@code callEach} has not delivered. Items must not wait for
+   * these, whose subscriber may be the very stream that waits.
+   */
+  public final Allowance resultsAhead;
 
   /** How large each function's results have lately been, for those that have had large ones. */
   public final ExpectedSizes resultSizes = new ExpectedSizes();
@@ -50,6 +56,7 @@ public final class MemoryBudget {
     this.uploadWindows = new Allowance(limit / 2);
     this.unsent = new Allowance(2 * limit);
     this.ahead = new Allowance(limit);
+    this.resultsAhead = new Allowance(limit);
   }
 
   /** The option {@code message-budget}, or else a share of the heap that holds one message. */

@@ -85,7 +85,6 @@ public final class MessageReceiver {
           "a large message was announced before the last with its id was whole");
     }
     if (pace == Pace.PREPAID) {
-      uploadWindow.onSpent(length);
       claim(message, true);
     } else if (pace == Pace.EAGER && message.lane.claimedBytes < maxClaimedBytes) {
       claim(message, true);

@@ -33,8 +33,8 @@ public final class UploadWindow {
     setEarned(open);
   }
 
-  /** A message has been announced as paid for from the window. */
-  void onSpent(int length) {
+  /** A message has been announced as paid for from the window, whether or not it will be read. */
+  public void onSpent(long length) {
     if (length > open) {
       throw new WireException(
           "a message of %d bytes exceeds the %d of the upload window".formatted(length, open));

@@ -1,6 +1,5 @@
 package io.ringcall.internal.wire;
 
-
 /** Ends a call with a status, and a text that the caller may read. */
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1L;

@@ -11,9 +11,11 @@ import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -91,6 +93,98 @@ class MemoryBudgetTest extends Ends {
   }
 
   @Test
+  void aFunctionThatWaitsForMemoryHoldsUpNoOtherLargeCall() {
+    Service service =
+        basics()
+            .handle(MAKE, n -> gate.handle(n).map(ignored -> make(BULK)))
+            .handleNow(OTHER, Ends::bytes)
+            .handleNow(TAKE, bytes -> bytes.length)
+            .build();
+    Device device = pair(service, TIGHT);
+    gate.release(-1);
+    expect(Flux.concat(device.call(MAKE, -1), device.call(OTHER, BULK)).count(), 2L);
+    CompletableFuture<Long> polls =
+        Flux.range(0, 4)
+            .flatMap(n -> device.withTimeout(PATIENCE).call(MAKE, n))
+            .count()
+            .toFuture();
+    gate.awaitArrivals(3);
+
+    Device impatient = device.withTimeout(PATIENCE.dividedBy(9));
+    expect(impatient.call(TAKE, new byte[BULK]), BULK);
+    expect(impatient.call(OTHER, BULK).map(bytes -> bytes.length), BULK);
+    gate.open();
+    assertThat(polls.join()).isEqualTo(4);
+  }
+
+  @Test
+  void aStreamOfSlowSmallCallsDoesNotStarveABulkOne() {
+    Service service =
+        basics()
+            .handleNow(
+                HELD,
+                n -> {
+                  LockSupport.parkNanos(2_000_000);
+                  return made.incrementAndGet();
+                })
+            .handleNow(OTHER, length -> ByteBuffer.allocate(length).putInt(made.get()).array())
+            .build();
+    Device device = pair(service, "");
+    expect(device.call(OTHER, BULK).map(bytes -> bytes.length), BULK);
+    Flux<Integer> small = Flux.range(0, 300).flatMap(n -> device.call(HELD, n), 16).share();
+    Mono<Integer> smallOnesBeforeBulk =
+        small
+            .elementAt(20)
+            .then(device.call(OTHER, BULK))
+            .map(bytes -> ByteBuffer.wrap(bytes).getInt());
+
+    assertThat(smallOnesBeforeBulk.zipWith(small.count()).block(PATIENCE).getT1()).isLessThan(200);
+  }
+
+  @Test
+  void anUploadMayBeFedByCallEachOnItsOwnDevice() {
+    DeviceFunction.WithItems<Integer, byte[], Integer> count =
+        intFunction("count").withItems(Codec.bytes());
+    Service service =
+        basics()
+            .handleNow(MAKE, this::make)
+            .handle(count, (n, items) -> items.count().map(Long::intValue))
+            .build();
+    Device device = pair(service, TIGHT);
+    Flux<byte[]> downloads = device.callEach(MAKE, Mono.just(BULK).repeat(19));
+    expect(device.call(count, 0, downloads), 20);
+
+    // This one has all the memory that there is for results, and its subscriber takes no more.
+    StepVerifier.create(downloads, 1)
+        .expectNextCount(1)
+        .then(() -> expect(device.call(count, 0, downloads), 20))
+        .thenCancel()
+        .verify(PATIENCE);
+  }
+
+  @Test
+  void smallUpdatesAfterALargeSnapshotAreNotTakenForLargeOnes() {
+    AtomicInteger asked = new AtomicInteger();
+    Service service =
+        basics()
+            .handleStream(
+                MAKE,
+                n ->
+                    n == BULK
+                        ? Mono.just(make(BULK))
+                        : gate.handle(n).map(this::make).doOnRequest(r -> asked.incrementAndGet()))
+            .build();
+    Device device = pair(service, TIGHT);
+    expect(device.stream(MAKE, BULK).count(), 1L);
+    CompletableFuture<Long> updates =
+        Flux.range(1, 8).flatMap(n -> device.stream(MAKE, n)).count().toFuture();
+    until(() -> asked.get() >= 8);
+
+    device.scheduler().schedule(gate::open);
+    assertThat(updates.join()).isEqualTo(8);
+  }
+
+  @Test
   void aResultOfAFewSlotsPassesABulkOne() {
     Device device = pair(basics().handleNow(MAKE, Ends::bytes).build(), "");
     Flux<byte[]> both = Flux.merge(device.call(MAKE, 2 << 20), device.call(MAKE, 3000));
@@ -134,7 +228,8 @@ class MemoryBudgetTest extends Ends {
             .handle(TAKE, bytes -> gate.handle(0))
             .handleStream(WATCH, bytes -> Mono.just(0))
             .build();
-    Server server = serve(service, "max-message=256KiB&message-budget=256KiB");
+    // With no turn ever spent, each stream ends before the next argument needs its memory.
+    Server server = serveOnAStoppedClock(service, "max-message=256KiB&message-budget=256KiB");
     CompletableFuture<Integer> hog = connect(server, "").call(TAKE, new byte[BULK]).toFuture();
     gate.awaitArrivals(1);
     Device device = connect(server, "message-budget=512KiB");
@@ -158,13 +253,7 @@ class MemoryBudgetTest extends Ends {
                     Flux.range(0, count).map(i -> make(60_000)).subscribeOn(Schedulers.parallel()))
             .build();
     // On a clock that stands still, no source is ever taken for a quiet one.
-    Options stopped = Options.builder().clock(() -> 0).build();
-    Server server =
-        track(
-            serverAt(listenAddress(), TIGHT + "&liveness=90s")
-                .options(stopped)
-                .bind(service)
-                .block(PATIENCE));
+    Server server = serveOnAStoppedClock(service, TIGHT);
     Device device = connect(server, "");
     expect(device.stream(MAKE, 1).count(), 1L);
 
@@ -239,6 +328,15 @@ class MemoryBudgetTest extends Ends {
     gate.open();
     assertThat(first.join()).isEqualTo(1);
     assertThat(ends.join().stream().filter("ok"::equals)).hasSize(made.get());
+  }
+
+  private Server serveOnAStoppedClock(Service service, String query) {
+    Options stopped = Options.builder().clock(() -> 0).build();
+    return track(
+        serverAt(listenAddress(), query + "&liveness=90s")
+            .options(stopped)
+            .bind(service)
+            .block(PATIENCE));
   }
 
   private byte[] make(int length) {

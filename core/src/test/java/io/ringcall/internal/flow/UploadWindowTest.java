@@ -62,6 +62,16 @@ class UploadWindowTest extends Ends {
     assertThat(typesUntil(NativeFrame.REJECT)).isEmpty();
   }
 
+  @Test
+  void aRequestThatIsRefusedUnreadHasStillSpentItsBytes() throws Exception {
+    earnWindow();
+
+    announce(NativeFrame.FLAG_PREPAID, 0);
+    assertThat(typesUntil(NativeFrame.REPLY)).isEmpty();
+    announce(NativeFrame.FLAG_PREPAID, 0);
+    assertThat(nextType()).isEqualTo(NativeFrame.REJECT);
+  }
+
   private void earnWindow() throws InterruptedException {
     announce(0);
     assertThat(typesUntil(NativeFrame.PROCEED)).isEmpty();
@@ -70,10 +80,14 @@ class UploadWindowTest extends Ends {
   }
 
   private void announce(int flags) {
+    announce(flags, PATIENCE.toNanos());
+  }
+
+  private void announce(int flags, long leftNanos) {
     byte[] length = new byte[Integer.BYTES];
     Body.allocate(Integer.BYTES).putInt(0, LENGTH).get(length);
     int kind = NativeFrame.kind(NativeFrame.REQUEST, NativeFrame.FLAG_LARGE | flags, 0);
-    send(kind, SIZE.id(), RequestTime.pack(System.nanoTime(), PATIENCE.toNanos()), length);
+    send(kind, SIZE.id(), RequestTime.pack(System.nanoTime(), leftNanos), length);
   }
 
   private void sendPieces() {
@@ -95,11 +109,14 @@ class UploadWindowTest extends Ends {
   /** The types of the frames that come before the next of this type, without heartbeats. */
   private List<Integer> typesUntil(int wanted) throws InterruptedException {
     List<Integer> types = new ArrayList<>();
-    for (int type; (type = NativeFrame.type(ByteBuffer.wrap(caller.take()), 0)) != wanted; ) {
-      if (type != NativeFrame.PING) {
-        types.add(type);
-      }
+    for (int type; (type = nextType()) != wanted; ) {
+      types.add(type);
     }
     return types;
+  }
+
+  private int nextType() throws InterruptedException {
+    int type = NativeFrame.type(ByteBuffer.wrap(caller.take()), 0);
+    return type == NativeFrame.PING ? nextType() : type;
   }
 }
