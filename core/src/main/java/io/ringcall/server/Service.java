@@ -63,7 +63,7 @@ public final class Service {
       return this;
     }
 
-    /** Serves the methods of an interface, which return {@code Mono} or {@code Flux}. */
+    /** Serves the methods of an interface. Those with a plain result run on the blocking pool. */
     public <T> Builder add(Class<T> type, T implementation) {
       return add(
           type,
