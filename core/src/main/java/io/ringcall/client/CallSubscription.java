@@ -7,6 +7,7 @@ import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.EventLoop;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -28,7 +29,8 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
   private static final AtomicIntegerFieldUpdater<CallSubscription> SIGNALS =
       AtomicIntegerFieldUpdater.newUpdater(CallSubscription.class, "signals");
 
-  final CoreSubscriber<? super R> actual;
+  /** Replaced only before the exchange is submitted. */
+  CoreSubscriber<? super R> actual;
 
   /** What the subscriber has done. */
   private volatile int signals;
@@ -48,7 +50,7 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
       return;
     }
     if (mark(STARTED) == 0) {
-      submit(n, inheritedNanos());
+      submit(n, inheritDeadline());
     } else if (function.kind().streamsResults() && !hasEnded()) {
       requestResults(n);
     }
@@ -132,11 +134,12 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
     }
   }
 
-  private long inheritedNanos() {
-    long inherited = HandlerContext.nanosLeft(actual.currentContext());
-    return inherited == HandlerContext.NO_DEADLINE && !route.dispatcher().loop.inLoop()
-        ? HandlerContext.nanosLeft(HandlerContext.ofThread())
-        : inherited;
+  private long inheritDeadline() {
+    LongSupplier nanosLeft = HandlerContext.deadlineFor(actual.currentContext());
+    if (nanosLeft instanceof HandlerContext.BlockingRun handler) {
+      actual = new InHandlerSubscriber<>(actual, handler);
+    }
+    return nanosLeft == null ? HandlerContext.NO_DEADLINE : nanosLeft.getAsLong();
   }
 
   /** Sets a bit, and returns the bits that it displaced. */

@@ -30,6 +30,12 @@ public final class HandlerContext {
     return nanosLeft == null ? NO_DEADLINE : nanosLeft.getAsLong();
   }
 
+  /** The time left to a call made on this thread with this context; null outside a handler. */
+  public static @Nullable LongSupplier deadlineFor(ContextView context) {
+    LongSupplier nanosLeft = context.getOrDefault(NANOS_LEFT, null);
+    return nanosLeft == null ? BLOCKING.get() : nanosLeft;
+  }
+
   /** The context of the blocking handler on this thread, or an empty one. */
   public static ContextView ofThread() {
     BlockingRun run = BLOCKING.get();
@@ -52,7 +58,7 @@ public final class HandlerContext {
    * on in other threads, and only Reactor's hook on subscription can add to its context. The hook
    * is set when the first blocking handler starts, and does nothing on other threads.
    */
-  private static final class BlockingRun implements LongSupplier {
+  public static final class BlockingRun implements LongSupplier {
     static {
       Hooks.onLastOperator(HandlerContext.class.getName(), BlockingRun::passOn);
     }
@@ -69,6 +75,17 @@ public final class HandlerContext {
     @Override
     public long getAsLong() {
       return returned ? NO_DEADLINE : nanosLeft(context);
+    }
+
+    /** Runs a step of the handler's work on another thread. */
+    public void runAsPart(Runnable step) {
+      BlockingRun outer = BLOCKING.get();
+      BLOCKING.set(returned ? outer : this);
+      try {
+        step.run();
+      } finally {
+        BLOCKING.set(outer);
+      }
     }
 
     private static Publisher<Object> passOn(Publisher<Object> chain) {

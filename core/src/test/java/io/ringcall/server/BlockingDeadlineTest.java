@@ -42,6 +42,7 @@ class BlockingDeadlineTest extends Ends {
             "delay", () -> Mono.delay(Duration.ofMillis(1)).then(nested).block(),
             "subscribeOn", () -> nested.subscribeOn(Schedulers.boundedElastic()).block(),
             "toFuture", () -> nested.then(nested).toFuture().join(),
+            "thenCompose", () -> nested.toFuture().thenCompose(first -> nested.toFuture()).join(),
             "toStream", () -> nested.repeat(1).toStream().toList().get(1));
 
     chains.forEach((name, chain) -> assertThat(inHandler(chain)).as(name).isBetween(5, 10));

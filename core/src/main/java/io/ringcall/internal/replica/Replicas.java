@@ -115,6 +115,9 @@ public final class Replicas<C extends ReplicaConnection> {
 
   /** The connections that take calls, one for each replica that has one. */
   public List<C> connections() {
+    if (closed) {
+      return List.of();
+    }
     return byTarget.values().stream()
         .map(Replica::openConnection)
         .filter(Objects::nonNull)
