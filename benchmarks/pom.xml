@@ -23,6 +23,7 @@
     <module>rsocket</module>
     <module>aeron</module>
     <module>gateway</module>
+    <module>goodput</module>
     <module>jmh</module>
     <module>report</module>
   </modules>

@@ -29,6 +29,7 @@ final class Charts {
     List<Long> sizes = suite.distinct("bytes").stream().map(Long::valueOf).sorted().toList();
     LineChart chart =
         new LineChart(
+            LineChart.Scale.LOG_MICROSECONDS,
             sizes.stream().map(Charts::size).toList(),
             sizes.stream().mapToDouble(bytes -> Math.log(bytes.doubleValue())).toArray());
     for (String peer : suite.distinct("peer")) {
@@ -43,13 +44,32 @@ final class Charts {
   static Svg load(Suite suite) {
     List<String> names = Sections.PERCENTILES;
     LineChart chart =
-        new LineChart(names, IntStream.range(0, names.size()).asDoubleStream().toArray());
+        new LineChart(
+            LineChart.Scale.LOG_MICROSECONDS,
+            names,
+            IntStream.range(0, names.size()).asDoubleStream().toArray());
     for (Row row : suite.rows()) {
       chart.add(
           "%s, %s/s".formatted(row.text("scheme"), Table.count(row.text("rate"))),
           names.stream().mapToDouble(name -> row.number(name + "_us")).toArray());
     }
     return chart.draw("Latency at a fixed offered load");
+  }
+
+  static Svg goodput(Suite suite) {
+    List<String> loads = suite.distinct("load");
+    LineChart chart =
+        new LineChart(
+            LineChart.Scale.PERCENT,
+            loads.stream().map(load -> load + " ×").toList(),
+            loads.stream().mapToDouble(load -> Math.log(Double.parseDouble(load))).toArray());
+    for (String peer : suite.distinct("peer")) {
+      Suite own = suite.where("peer", peer);
+      chart.add(
+          peer,
+          loads.stream().mapToDouble(at -> own.where("load", at).medianOf("goodput")).toArray());
+    }
+    return chart.draw("Goodput against offered load, both relative to capacity");
   }
 
   private static Svg bars(String title, Suite suite, int inFlight, String column) {

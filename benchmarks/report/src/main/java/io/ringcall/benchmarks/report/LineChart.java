@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 
-/** Lines over labelled places, with a logarithmic scale of microseconds. */
+/** Lines over labelled places. */
 final class LineChart {
   private static final int HEIGHT = 380;
   private static final int LEFT = 96;
@@ -15,32 +15,52 @@ final class LineChart {
   private static final int BOTTOM = 340;
   private static final List<String> DASHES = List.of("none", "7 4", "2 3");
 
-  @SuppressWarnings("ArrayRecordComponent") // Lines are never compared.
-  private record Line(String name, String colour, String dashes, double[] logs) {}
+  /** The vertical scale, in steps from one grid line to the next. */
+  enum Scale {
+    LOG_MICROSECONDS,
+    PERCENT;
 
+    private static final int PERCENT_PER_STEP = 20;
+
+    double steps(double value) {
+      return this == PERCENT ? value / PERCENT_PER_STEP : Math.log10(value);
+    }
+
+    String label(int step) {
+      return this == PERCENT
+          ? step * PERCENT_PER_STEP + " %"
+          : BigDecimal.ONE.scaleByPowerOfTen(step).toPlainString() + " µs";
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // Lines are never compared.
+  private record Line(String name, String colour, String dashes, double[] steps) {}
+
+  private final Scale scale;
   private final List<String> labels;
   private final double[] places;
   private final List<Line> lines = new ArrayList<>();
 
   /** {@code places} ascend, and are spread over the width in proportion. */
-  LineChart(List<String> labels, double[] places) {
+  LineChart(Scale scale, List<String> labels, double[] places) {
+    this.scale = scale;
     this.labels = labels;
     this.places = places;
   }
 
   /** Lines of one transport share a colour, and differ in their dashes. */
-  void add(String name, double[] micros) {
-    String colour = name.contains("shm") ? Svg.BLUE : Svg.ORANGE;
+  void add(String name, double[] values) {
+    String colour = name.contains("shm") ? Svg.BLUE : name.contains("grpc") ? Svg.GREY : Svg.ORANGE;
     int alike = (int) lines.stream().filter(line -> line.colour.equals(colour)).count();
-    double[] logs = Arrays.stream(micros).map(Math::log10).toArray();
-    lines.add(new Line(name, colour, DASHES.get(alike % DASHES.size()), logs));
+    double[] steps = Arrays.stream(values).map(scale::steps).toArray();
+    lines.add(new Line(name, colour, DASHES.get(alike % DASHES.size()), steps));
   }
 
   Svg draw(String title) {
     Svg svg = new Svg(title, HEIGHT);
     DoubleSummaryStatistics range =
         lines.stream()
-            .flatMapToDouble(line -> Arrays.stream(line.logs))
+            .flatMapToDouble(line -> Arrays.stream(line.steps))
             .filter(Double::isFinite)
             .summaryStatistics();
     if (range.getCount() == 0) {
@@ -48,12 +68,11 @@ final class LineChart {
     }
     int lowest = (int) Math.floor(range.getMin());
     int highest = (int) Math.floor(range.getMax()) + 1;
-    double decade = (double) (BOTTOM - TOP) / (highest - lowest);
-    for (int power = lowest; power <= highest; power++) {
-      double y = BOTTOM - (power - lowest) * decade;
+    double pitch = (double) (BOTTOM - TOP) / (highest - lowest);
+    for (int step = lowest; step <= highest; step++) {
+      double y = BOTTOM - (step - lowest) * pitch;
       svg.line(LEFT, y, RIGHT, y, Svg.GRID, "none");
-      svg.text(
-          LEFT - 10, y, "end", BigDecimal.ONE.scaleByPowerOfTen(power).toPlainString() + " µs");
+      svg.text(LEFT - 10, y, "end", scale.label(step));
     }
     for (int i = 0; i < labels.size(); i++) {
       svg.text(x(i), BOTTOM + 18, "middle", labels.get(i));
@@ -63,7 +82,7 @@ final class LineChart {
       plot(
           svg,
           line,
-          Arrays.stream(line.logs).map(log -> BOTTOM - (log - lowest) * decade).toArray());
+          Arrays.stream(line.steps).map(step -> BOTTOM - (step - lowest) * pitch).toArray());
       double y = TOP + 24 * i;
       svg.line(RIGHT + 20, y, RIGHT + 50, y, line.colour, line.dashes);
       svg.text(RIGHT + 58, y, "start", line.name);

@@ -30,6 +30,7 @@ public final class Report {
     fill("growth", "growth", Sections::growth);
     fill("payloads", "payloads", Sections::payloads);
     fill("load", "load", Sections::load);
+    fill("goodput", "goodput", Sections::goodput);
     fill("gateway", "gateway", Sections::gateway);
     fill("jmh", "jmh", Sections::jmh);
     fill("guest", "guest", Sections::guest);
@@ -37,6 +38,7 @@ public final class Report {
     draw("rate", "echo", Charts::rate);
     draw("payloads", "payloads", Charts::payloads);
     draw("load", "load", Charts::load);
+    draw("goodput", "goodput", Charts::goodput);
     Suite echo = Suite.read(results.resolve("echo"));
     if (!echo.isEmpty()) {
       readme.replace("headline", Sections.headline(echo));

@@ -115,6 +115,24 @@ final class Sections {
     return table.toString();
   }
 
+  static String goodput(Suite suite) {
+    List<String> peers = suite.distinct("peer");
+    Stream<String> headings =
+        peers.stream().flatMap(peer -> Stream.of(Table.code(peer) + " %", "p99 ms"));
+    Table table = new Table(Stream.concat(Stream.of("Offered"), headings).toArray(String[]::new));
+    for (String load : suite.distinct("load")) {
+      List<Object> cells = new ArrayList<>(List.of(load + " ×"));
+      for (String peer : peers) {
+        Suite point = suite.where("load", load).where("peer", peer);
+        double p99 = point.medianOf("p99_ms");
+        cells.add(point.medianOf("goodput"));
+        cells.add(Double.isNaN(p99) ? "none" : (Object) p99);
+      }
+      table.add(cells.toArray());
+    }
+    return table.toString();
+  }
+
   static String gateway(Suite suite) {
     Table table =
         new Table(
