@@ -1,7 +1,6 @@
 package io.ringcall.server;
 
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -77,7 +76,7 @@ final class ConcurrencyLimits {
 
   /** One function's limit. It counts the calls that have started since the trouble did. */
   private static final class Limit {
-    final Map<ServedCall, Long> running = new IdentityHashMap<>();
+    final Map<ServedCall, Long> running = new HashMap<>();
     long neededNanos;
 
     private double max = Integer.MAX_VALUE;

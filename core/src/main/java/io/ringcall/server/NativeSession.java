@@ -223,6 +223,10 @@ final class NativeSession extends FlowEnd implements Session {
       throw unexpected(type);
     }
     spendIfPrepaid(buffer, frame, bodyLength);
+    if (type == NativeFrame.END) {
+      // A source that fails at once should reach its handler, whether or not this turn is spent.
+      pending.hurry(find(id));
+    }
     ServedCall call = find(id);
     if (call == null) {
       return;

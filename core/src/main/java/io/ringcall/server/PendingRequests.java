@@ -80,6 +80,13 @@ final class PendingRequests {
     }
   }
 
+  /** Starts a call now if it is next, and waits only for its turn. */
+  void hurry(@Nullable ServedCall call) {
+    if (!light.isEmpty() && light.iterator().next() == call) {
+      tryStart(light.iterator().next(), light);
+    }
+  }
+
   private boolean startNext() {
     awaitsDecoded = false;
     // Under load the light queue is never empty, so the two take turns.

@@ -71,7 +71,9 @@ class GreedyPeerTest extends FaultCase {
       for (int slot = 0; slot < RawSocket.SLOTS; slot++) {
         greedy.send(request(slot, function, RawSocket.encode(length)));
       }
-      until(() -> service.heldBytes() >= LARGEST);
+      // If the first results come before the last requests have started, those wait, and less is
+      // held.
+      until(() -> service.heldBytes() >= Math.min(LARGEST, 8L * length));
       until(() -> !fromAnotherThread || service.runningCalls() < RawSocket.SLOTS);
       anotherCallerIsServed(Carrier.TCP, address);
     }
