@@ -50,16 +50,16 @@ final class WorkerLoop implements FlagDriver.Watcher {
   }
 
   /** Any thread. A call that is cancelled while it waits is never launched. */
-  Mono<byte[]> call(WorkerLane lane, byte[] arguments) {
+  Mono<byte[]> call(WorkerQueue queue, byte[] arguments) {
     return Mono.create(
         sink -> {
           WorkerCall call = new WorkerCall(arguments, sink);
           sink.onCancel(
               () -> {
                 call.cancelled = true;
-                loop.post(() -> lane.waiting.remove(call));
+                loop.post(() -> queue.waiting.remove(call));
               });
-          if (!loop.post(() -> admit(lane, call))) {
+          if (!loop.post(() -> admit(queue, call))) {
             call.fail(Status.UNAVAILABLE, CLOSED);
           }
         });
@@ -91,14 +91,14 @@ final class WorkerLoop implements FlagDriver.Watcher {
     return work;
   }
 
-  private void admit(WorkerLane lane, WorkerCall call) {
+  private void admit(WorkerQueue queue, WorkerCall call) {
     if (stopping) {
       call.fail(Status.UNAVAILABLE, CLOSED);
     } else if (!call.cancelled) {
-      WorkerRunner idle = lane.firstIdle();
+      WorkerRunner idle = queue.firstIdle();
       if (idle == null) {
         call.sequence = calls++;
-        lane.waiting.add(call);
+        queue.waiting.add(call);
       } else {
         launch(idle, call);
       }

@@ -105,7 +105,7 @@ public final class WorkerPool implements AutoCloseable {
   }
 
   private Mono<byte[]> call(WorkerRoutes routes, byte[] arguments) {
-    return loop.call(routes.laneFor(arguments), arguments);
+    return loop.call(routes.queueFor(arguments), arguments);
   }
 
   // The rest is left out, so that a server's options will do, those of TLS included.

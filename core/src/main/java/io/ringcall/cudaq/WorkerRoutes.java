@@ -15,15 +15,15 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the lane for a request to one function, by its first argument. Any thread. */
+/** Finds the queue for a request to one function, by its first argument. Any thread. */
 final class WorkerRoutes {
   final DeviceFunction<byte[], byte[]> function;
 
   private final int slotSize;
   private final int keyBytes;
   private final long[] keys;
-  private final WorkerLane[] lanes;
-  private final @Nullable WorkerLane otherKeys;
+  private final WorkerQueue[] queues;
+  private final @Nullable WorkerQueue otherKeys;
 
   private WorkerRoutes(String name, List<WorkerRunner> runners) {
     this.function = DeviceFunction.of(name, Codec.bytes(), Codec.bytes());
@@ -35,12 +35,12 @@ final class WorkerRoutes {
             .distinct()
             .sorted()
             .toArray();
-    this.lanes =
+    this.queues =
         Arrays.stream(keys)
-            .mapToObj(key -> new WorkerLane(takers(runners, OptionalLong.of(key))))
-            .toArray(WorkerLane[]::new);
+            .mapToObj(key -> new WorkerQueue(takers(runners, OptionalLong.of(key))))
+            .toArray(WorkerQueue[]::new);
     List<WorkerRunner> unkeyed = takers(runners, OptionalLong.empty());
-    this.otherKeys = unkeyed.isEmpty() ? null : new WorkerLane(unkeyed);
+    this.otherKeys = unkeyed.isEmpty() ? null : new WorkerQueue(unkeyed);
   }
 
   /** One for each function that the workers have. */
@@ -55,7 +55,7 @@ final class WorkerRoutes {
   }
 
   /** Throws what to tell the caller, if no worker could ever take the request. */
-  WorkerLane laneFor(byte[] arguments) {
+  WorkerQueue queueFor(byte[] arguments) {
     if (arguments.length > slotSize - HEADER_LENGTH) {
       throw new Refusal(
           Status.ARGUMENTS_TOO_LARGE,
@@ -64,8 +64,8 @@ final class WorkerRoutes {
     }
     boolean hasKey = keys.length > 0 && arguments.length >= keyBytes;
     int index = hasKey ? Arrays.binarySearch(keys, firstArgument(arguments)) : -1;
-    WorkerLane lane = index < 0 ? otherKeys : lanes[index];
-    if (lane == null) {
+    WorkerQueue queue = index < 0 ? otherKeys : queues[index];
+    if (queue == null) {
       throw DeviceCallException.badArguments(
           hasKey
               ? "no worker of %s has the key %d; the keys are %s"
@@ -73,7 +73,7 @@ final class WorkerRoutes {
               : "the arguments take %d bytes, and the workers of %s are chosen by the first %d"
                   .formatted(arguments.length, function, keyBytes));
     }
-    return lane;
+    return queue;
   }
 
   private long firstArgument(byte[] arguments) {

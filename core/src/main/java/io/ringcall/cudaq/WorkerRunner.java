@@ -22,8 +22,8 @@ final class WorkerRunner {
   final String function;
   final WorkerSlot slot;
 
-  /** Those from which it may take calls. */
-  final List<WorkerLane> lanes = new ArrayList<>();
+  /** The queues from which this worker may take calls. */
+  final List<WorkerQueue> queues = new ArrayList<>();
 
   private final int index;
   private final ByteBuffer memory;
@@ -113,13 +113,13 @@ final class WorkerRunner {
 
   /** Takes the call that has waited longest for it, if any. */
   @Nullable WorkerCall takeOldest() {
-    WorkerLane first = null;
+    WorkerQueue first = null;
     long oldest = Long.MAX_VALUE;
-    for (int i = 0; i < lanes.size(); i++) {
-      WorkerCall head = lanes.get(i).waiting.peek();
+    for (int i = 0; i < queues.size(); i++) {
+      WorkerCall head = queues.get(i).waiting.peek();
       if (head != null && head.sequence < oldest) {
         oldest = head.sequence;
-        first = lanes.get(i);
+        first = queues.get(i);
       }
     }
     return first == null ? null : first.waiting.remove();

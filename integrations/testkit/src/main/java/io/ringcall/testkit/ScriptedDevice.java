@@ -47,7 +47,7 @@ public final class ScriptedDevice implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private final StoppableClock clock = new StoppableClock(new ReactorClock());
-  private final CallLog log = new CallLog();
+  private final ReceivedCalls log = new ReceivedCalls();
   private final AtomicReference<@Nullable AssertionError> scriptFailure = new AtomicReference<>();
   private final ScriptedListener listener;
   private final Server server;

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that have reached a scripted device, and how many the test has taken. Thread-safe. */
-final class CallLog {
+final class ReceivedCalls {
   private final List<ScriptedCall> calls = new ArrayList<>();
   private int taken;
 

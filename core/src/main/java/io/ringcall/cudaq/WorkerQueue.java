@@ -6,17 +6,17 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that the same workers may take: those of one function and key. Each has a queue, so
- * that a stalled key holds up no other. Owned by the pool's loop.
+ * The calls that the same workers may take: those of one function and key. Each key has one,
+ * so that a stalled key holds up no other. Owned by the pool's loop.
  */
-final class WorkerLane {
+final class WorkerQueue {
   final Queue<WorkerCall> waiting = new ArrayDeque<>();
 
   private final WorkerRunner[] runners;
 
-  WorkerLane(List<WorkerRunner> runners) {
+  WorkerQueue(List<WorkerRunner> runners) {
     this.runners = runners.toArray(WorkerRunner[]::new);
-    runners.forEach(runner -> runner.lanes.add(this));
+    runners.forEach(runner -> runner.queues.add(this));
   }
 
   @Nullable WorkerRunner firstIdle() {
