@@ -15,7 +15,8 @@ public interface HostSession {
   /**
    * The workers, whose functions the handlers must not have. Asked for once, after {@link
    * #service}. The channel runs them as a {@link WorkerPool}, which it starts before {@link #start}
-   * and closes before {@link #stop}.
+   * and closes before {@link #stop}. A worker that outlasts the grace still runs then, so whatever
+   * it uses is for {@link Worker#stop} to free.
    */
   default List<? extends Worker> workers() {
     return List.of();

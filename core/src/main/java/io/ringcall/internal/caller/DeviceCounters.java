@@ -16,6 +16,7 @@ public final class DeviceCounters {
   private static final byte OTHER_WAITER = 2;
 
   private final int slotsAsked;
+  private final int slotsUsed;
   private final int maxWaiting;
   // Both wrap. They are apart so that the loop, which alone retires, needs no atomic instruction.
   private final AtomicInteger callsAdmitted = new AtomicInteger();
@@ -33,8 +34,9 @@ public final class DeviceCounters {
   private volatile boolean connected;
   private volatile String transport;
 
-  DeviceCounters(int slotsAsked, int maxWaiting, String transport) {
+  DeviceCounters(int slotsAsked, int slotsUsed, int maxWaiting, String transport) {
     this.slotsAsked = slotsAsked;
+    this.slotsUsed = slotsUsed;
     this.maxWaiting = maxWaiting;
     this.transport = transport;
     // Until the first attempt has ended, a ring's worth of calls is not held against the limit.
@@ -94,7 +96,7 @@ public final class DeviceCounters {
     }
   }
 
-  /** It wraps. */
+  /** The count wraps round. */
   int callsRetired() {
     return callsRetired.get();
   }
@@ -120,7 +122,8 @@ public final class DeviceCounters {
 
   void setSlots(int open, boolean anyTakesCalls) {
     slots = open;
-    callLimit = open + maxWaiting;
+    // A call that finds only a spare slot free waits, and is not held against max-waiting.
+    callLimit = (int) ((long) open * slotsAsked / slotsUsed) + maxWaiting;
     connected = anyTakesCalls;
   }
 

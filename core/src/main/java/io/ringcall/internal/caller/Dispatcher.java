@@ -89,6 +89,7 @@ public final class Dispatcher {
     this.counters =
         new DeviceCounters(
             settings.slots(settings.dialect()),
+            settings.callsInFlight(),
             settings.get(Option.MAX_WAITING),
             settings.scheme().toString());
     this.waitingCalls = new DeadlineQueue<>(loop, this::onWaitedTooLong);

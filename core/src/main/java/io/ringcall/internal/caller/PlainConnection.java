@@ -39,6 +39,7 @@ final class PlainConnection implements Connection, Tenant {
   private final Scheme scheme;
   private final int ringSlots;
   private final int window;
+  private final @Nullable ServiceSocket serviceSocket;
   private final FrameWriter frames;
   private final Leases leases;
   private final HeldFrames held;
@@ -62,6 +63,7 @@ final class PlainConnection implements Connection, Tenant {
     this.scheme = shared.settings().scheme();
     this.ringSlots = shared.settings().slots(Dialect.PLAIN);
     this.window = shared.settings().callsInFlight();
+    this.serviceSocket = ServiceSocket.of(shared.settings());
     this.frames = new FrameWriter(shared.loop(), link, link.maxFrameLength(), () -> {});
     this.leases = new Leases(shared, this);
     this.held = new HeldFrames(shared.loop(), this::receive);
@@ -95,7 +97,8 @@ final class PlainConnection implements Connection, Tenant {
 
   @Override
   public int roomFor(Exchange<?, ?> exchange) {
-    return draining || frames.isFull() || exchange.isStream() ? 0 : window - leases.size();
+    boolean full = frames.isFull() || (serviceSocket != null && !serviceSocket.hasRoom());
+    return draining || full || exchange.isStream() ? 0 : window - leases.size();
   }
 
   @Override
@@ -121,6 +124,9 @@ final class PlainConnection implements Connection, Tenant {
         lastId,
         0);
     frames.commit(HEADER_LENGTH + length);
+    if (serviceSocket != null) {
+      serviceSocket.onSent(HEADER_LENGTH + length);
+    }
     leases.add(call, lastId);
     shared.counters().onSent(call, false);
     return SendOutcome.Progress.SENT;
@@ -177,6 +183,9 @@ final class PlainConnection implements Connection, Tenant {
   @Override
   public void release(Exchange<?, ?> call) {
     leases.remove(call);
+    if (serviceSocket != null) {
+      serviceSocket.onAnswered();
+    }
     shared.listener().onReleased(call, draining);
     closeIfDrained();
   }

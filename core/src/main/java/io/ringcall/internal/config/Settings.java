@@ -27,11 +27,6 @@ public final class Settings {
   private static final int NATIVE_SLOTS_CEILING = 4096;
   private static final int NATIVE_SLOT_SIZE_CEILING = 64 * 1024;
 
-  // Linux's default receive buffer, less the quarter that it may count as used after reading it.
-  private static final int SOCKET_BYTES = 212_992 * 3 / 4;
-  // Linux charges a datagram its length, rounded up to a power of two, and its own bookkeeping.
-  private static final int DATAGRAM_OVERHEAD = 1024;
-
   private final Scheme scheme;
   private final boolean server;
   private final Options options;
@@ -104,20 +99,13 @@ public final class Settings {
   }
 
   /**
-   * The most calls that a caller has unanswered. That may be less than its ring, all of which
-   * CUDA-Q's service cannot always receive: on RoCE it posts a receive again only after it has
-   * handed the request on, and on UDP it never enlarges its socket's buffer.
+   * The most calls that a caller has unanswered. On RoCE that leaves a slot spare, as CUDA-Q's
+   * service posts a receive again only after it has handed the request on.
    */
   public int callsInFlight() {
     int slots = slots(dialect());
-    if (get(Option.WHOLE_RING)) {
-      return slots;
-    }
-    if (scheme.has(Trait.DATAGRAMS)) {
-      int held = SOCKET_BYTES / (2 * slotSize(dialect()) + DATAGRAM_OVERHEAD);
-      return Math.min(slots, Math.max(1, held));
-    }
-    return scheme.has(Trait.RERUNS_AFTER_LOSS) ? Math.max(1, slots - 1) : slots;
+    boolean spare = scheme.has(Trait.RERUNS_AFTER_LOSS) && !get(Option.WHOLE_RING);
+    return spare ? Math.max(1, slots - 1) : slots;
   }
 
   public boolean usesTls() {

@@ -7,9 +7,12 @@ import io.ringcall.client.Device;
 import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import reactor.core.publisher.Flux;
 
 class SpareSlotTest extends Ends {
   @RegisterExtension final FakeRdma rdma = new FakeRdma();
@@ -27,6 +30,16 @@ class SpareSlotTest extends Ends {
   @Override
   protected void configureCaller(Options.Builder options) {
     options.ibDevice(FakeRdma.CALLER).firstCallDelay(Duration.ZERO);
+  }
+
+  @Test
+  void aWholeRingOfCallsIsAdmittedWhereNoneMayWait() {
+    Gate gate = new Gate();
+    Device device = pair(basics().handle(HELD, gate::handle).build(), "slots=8&max-waiting=0");
+    CompletableFuture<Long> answers =
+        Flux.range(0, 8).flatMap(i -> device.call(HELD, i)).count().toFuture();
+    gate.open();
+    assertThat(answers.join()).isEqualTo(8);
   }
 
   @ParameterizedTest
