@@ -6,8 +6,8 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calls that the same workers may take: those of one function and key. Each key has one,
- * so that a stalled key holds up no other. Owned by the pool's loop.
+ * The calls that the same workers may take: those of one function and key. Each key has one, so
+ * that a stalled key holds up no other. Owned by the pool's loop.
  */
 final class WorkerQueue {
   final Queue<WorkerCall> waiting = new ArrayDeque<>();
