@@ -21,6 +21,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import reactor.blockhound.BlockHound;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** The gateway and its device under BlockHound, with no allowance but those that libraries ship. */
 class NonBlockingTest {
@@ -30,6 +31,8 @@ class NonBlockingTest {
 
   @BeforeAll
   static void install() {
+    // A worker that an earlier test left waiting is inside code that BlockHound cannot allow.
+    Schedulers.shutdownNow();
     // Recorded, since a loop would catch what was thrown, and carry on.
     BlockHound.install(
         builder ->
