@@ -150,6 +150,13 @@ public final class Options {
       return put("message-budget", messageBudget);
     }
 
+    /**
+     * The bytes that a server may map, register or set aside for callers' shared buffers. 1 GiB.
+     */
+    public Builder bufferBudget(long bufferBudget) {
+      return put("buffer-budget", bufferBudget);
+    }
+
     /** How long a peer may be silent when it should not be. 5 s. */
     public Builder liveness(Duration liveness) {
       return put("liveness", liveness);

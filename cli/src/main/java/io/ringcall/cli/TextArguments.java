@@ -353,6 +353,8 @@ final class TextArguments {
       case MONTH_DAY -> builtIn(MonthDay.class, MonthDay.parse(text));
       case ZONE -> builtIn(ZoneId.class, ZoneId.of(text));
       case URI -> builtIn(URI.class, URI.create(text));
+      case BUFFER, OUT_BUFFER ->
+          throw new IllegalArgumentException("only a program can lend a shared buffer");
       case OPAQUE -> builtIn(byte[].class, bytes(text));
       case RAW, VOID -> bind(bytes(text), PayloadWriter::writeBytes);
       case LENGTH -> {

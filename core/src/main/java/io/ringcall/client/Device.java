@@ -5,6 +5,8 @@ import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
+import io.ringcall.SharedBuffer;
+import io.ringcall.internal.buffer.BlockSlice;
 import io.ringcall.internal.caller.Dispatcher;
 import io.ringcall.internal.caller.Lanes;
 import io.ringcall.internal.caller.Route;
@@ -16,6 +18,8 @@ import io.ringcall.internal.link.Hosts;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.replica.Membership;
 import io.ringcall.internal.transport.Transports;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -234,6 +238,24 @@ public final class Device implements AutoCloseable {
   /** The device's event loop. Disposing it does nothing. */
   public Scheduler scheduler() {
     return dispatcher.loop.scheduler();
+  }
+
+  /**
+   * Makes zeroed memory that calls can lend to their handlers. It blocks while it finds the pages,
+   * and needs no connection. The buffer outlives reconnections and this device; close it yourself.
+   *
+   * @throws UncheckedIOException if there is no room for it
+   */
+  public SharedBuffer allocate(int bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException("a buffer cannot have " + bytes + " bytes");
+    }
+    Settings settings = dispatcher.settings;
+    try {
+      return BlockSlice.allocate(Transports.of(settings.scheme()).sharedMemory(settings), bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException("allocate on " + this + ": " + e.getMessage(), e);
+    }
   }
 
   /** The figures of this moment. They can still be read after closing. */

@@ -3,6 +3,7 @@ package io.ringcall.server;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.CallFailures;
+import io.ringcall.internal.buffer.Borrowing;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
@@ -255,6 +256,11 @@ final class CallRunner {
       return false;
     }
     call.responder.call = null;
+    Borrowing borrowing = call.responder.borrowing;
+    if (borrowing != null) {
+      call.responder.borrowing = null;
+      borrowing.onCallEnded();
+    }
     counters.addRunning(-1);
     return true;
   }

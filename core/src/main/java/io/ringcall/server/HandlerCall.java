@@ -3,6 +3,8 @@ package io.ringcall.server;
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.HandlerScope;
 import io.ringcall.internal.flow.ClaimPool;
+import io.ringcall.internal.payload.BufferParameter;
+import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.service.Handler.Mode;
@@ -108,9 +110,16 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
       }
     }
     Flux<Object> items = argumentStream == null ? Flux.empty() : argumentStream.flux;
+    List<BufferParameter> buffers = Payloads.buffersOf(handler.function());
+    return buffers.isEmpty()
+        ? apply(argument, items, this)
+        : BorrowingHandler.serve(this, buffers, items);
+  }
+
+  final Publisher<? extends R> apply(A decoded, Flux<Object> items, BlockingPool.Holder holder) {
     return handler.mode() == Mode.BLOCKING
-        ? runner.resources.blockingPool.run(() -> handler.apply(argument, items), this)
-        : handler.apply(argument, items);
+        ? runner.resources.blockingPool.run(() -> handler.apply(decoded, items), holder)
+        : handler.apply(decoded, items);
   }
 
   @Override

@@ -3,14 +3,18 @@ package io.ringcall.server;
 import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 
 import io.ringcall.internal.Log;
+import io.ringcall.internal.buffer.Borrower;
+import io.ringcall.internal.buffer.BufferFrames;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.link.Link;
+import io.ringcall.internal.link.SharedMemory;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.Timed;
 import io.ringcall.internal.service.HandlerTable;
+import io.ringcall.internal.transport.Transports;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.Metadata;
@@ -42,6 +46,9 @@ final class NativeSession extends FlowEnd implements Session {
 
   /** For the slots and then the streams, each made at first use. Empty before the handshake. */
   private @Nullable NativeResponder[] responders = {};
+
+  /** Made for the first call that lends a buffer. */
+  private @Nullable Borrower borrower;
 
   private boolean draining;
   private boolean goodbyeHeard;
@@ -82,8 +89,22 @@ final class NativeSession extends FlowEnd implements Session {
         runner.afterCall();
       }
       case NativeFrame.REJECT -> end(new IOException("the caller found fault with a frame"));
-      default -> throw unexpected(type);
+      default -> {
+        if (!BufferFrames.includes(type, terms())) {
+          throw unexpected(type);
+        }
+        borrower().receive(type, buffer, frame, bodyLength);
+      }
     }
+  }
+
+  Borrower borrower() {
+    if (borrower == null) {
+      SharedMemory shared =
+          Transports.of(resources.settings.scheme()).sharedMemory(resources.settings);
+      borrower = new Borrower(this, link.remoteMemory(), shared, resources.bufferBudget);
+    }
+    return borrower;
   }
 
   private boolean isWelcomed() {
@@ -317,6 +338,9 @@ final class NativeSession extends FlowEnd implements Session {
       }
     }
     runner.onCallerGone();
+    if (borrower != null) {
+      borrower.close();
+    }
     pending.startWhole();
   }
 

@@ -1,5 +1,6 @@
 package io.ringcall.server;
 
+import io.ringcall.internal.buffer.Borrowing;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.Refusal;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 abstract class Responder {
   /** The unfinished call that will answer, if the answer was not immediate. */
   @Nullable ServedCall call;
+
+  /** The shared buffers that {@link #call} has borrowed, if any. */
+  @Nullable Borrowing borrowing;
 
   abstract int maxResultLength();
 

@@ -1,5 +1,6 @@
 package io.ringcall.server;
 
+import io.ringcall.internal.buffer.BufferBudget;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.flow.MemoryBudget;
@@ -16,6 +17,7 @@ final class ServerResources {
   final BlockingPool blockingPool;
   final MemoryBudget budget;
   final LargeResults largeResults;
+  final BufferBudget bufferBudget;
   final AtomicLong overruns = new AtomicLong();
 
   ServerResources(
@@ -27,6 +29,7 @@ final class ServerResources {
     this.interceptors = interceptors;
     this.budget = new MemoryBudget(budgetOf(settings));
     this.largeResults = new LargeResults(budget);
+    this.bufferBudget = new BufferBudget(settings.get(Option.BUFFER_BUDGET));
     this.blockingPool =
         new BlockingPool(BlockingThreads.of(settings), settings.get(Option.BLOCKING_QUEUE));
   }

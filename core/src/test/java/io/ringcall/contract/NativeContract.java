@@ -27,7 +27,7 @@ import reactor.util.retry.Retry;
  * What holds on every transport that carries the native dialect: all that it inherits, and large
  * messages, streams and replicas.
  */
-public abstract class NativeContract extends BusyLoopContract {
+public abstract class NativeContract extends SharedBufferContract {
   private static final int SLOT = 2048 - 24;
   private static final int MAX_MESSAGE = 4 << 20;
   private static final DeviceFunction<Integer, byte[]> MAKE =

@@ -233,8 +233,12 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
 
   /** Returns the failure, or null if the arguments are now in {@code payload}. */
   final @Nullable DeviceCallException encode(SlotWriter payload, Connection on) {
+    return encode(argument, payload, on);
+  }
+
+  final @Nullable DeviceCallException encode(A value, SlotWriter payload, Connection on) {
     try {
-      Payloads.encodeArguments(on.resolve(function), argument, payload);
+      Payloads.encodeArguments(on.resolve(function), value, payload);
     } catch (Throwable e) {
       String problem = "cannot write the arguments: " + Log.describe(e);
       return failure(on, Reason.BAD_ARGUMENTS, 0, false, problem, e);

@@ -8,12 +8,15 @@ import io.ringcall.DeviceFunction;
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.Dialect;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.buffer.BufferFrames;
+import io.ringcall.internal.buffer.Lender;
 import io.ringcall.internal.dialect.MetadataFrames;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.Rejection;
+import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.replica.Replica;
@@ -42,6 +45,10 @@ final class NativeConnection extends FlowEnd implements Connection {
   private FunctionTable table;
   private ExchangeTable slots = new ExchangeTable(0, 0);
   private ExchangeTable streams = slots;
+
+  /** Made for the first call that lends a buffer. */
+  private @Nullable Lender lender;
+
   private boolean welcomed;
   private boolean draining;
 
@@ -82,7 +89,8 @@ final class NativeConnection extends FlowEnd implements Connection {
 
   @Override
   public SendOutcome send(Exchange<?, ?> exchange, long nowNanos) {
-    DeviceCallException failure = whyUnfit(exchange);
+    boolean lends = !Payloads.buffersOf(exchange.function).isEmpty();
+    DeviceCallException failure = whyUnfit(exchange, lends);
     if (failure != null) {
       return new SendOutcome.Refused(failure);
     }
@@ -92,10 +100,17 @@ final class NativeConnection extends FlowEnd implements Connection {
     if (payload == null) {
       return SendOutcome.Progress.NO_ROOM;
     }
+    Lender.Lending lending = lends ? lender().begin() : null;
     try {
-      failure = exchange.encode(payload, this);
+      failure =
+          lending == null
+              ? exchange.encode(payload, this)
+              : LentArguments.encode(exchange, lending, payload, this);
       if (failure == null) {
         commit(exchange, payload, nowNanos);
+        if (lending != null) {
+          lending.onSent(exchange.id);
+        }
         return messagesOut.has(exchange.id)
             ? SendOutcome.Progress.ANNOUNCED
             : SendOutcome.Progress.SENT;
@@ -105,6 +120,24 @@ final class NativeConnection extends FlowEnd implements Connection {
           : new SendOutcome.Refused(failure);
     } finally {
       payload.close();
+      if (lending != null) {
+        lending.closeUnlessSent();
+      }
+    }
+  }
+
+  private Lender lender() {
+    if (lender == null) {
+      lender = new Lender(this, link.remoteMemory(), this::failUnrun);
+    }
+    return lender;
+  }
+
+  private void failUnrun(int id, Reason reason, String problem) {
+    Exchange<?, ?> exchange = find(id);
+    if (exchange != null) {
+      cancel(exchange);
+      exchange.fail(this, reason, false, problem);
     }
   }
 
@@ -115,8 +148,11 @@ final class NativeConnection extends FlowEnd implements Connection {
   }
 
   /** Why this service cannot take the exchange, or null. */
-  private @Nullable DeviceCallException whyUnfit(Exchange<?, ?> exchange) {
+  private @Nullable DeviceCallException whyUnfit(Exchange<?, ?> exchange, boolean lends) {
     Feature missing = exchange.streams == null ? null : exchange.streams.missingFrom(terms());
+    if (lends && !terms().has(Feature.SHARED_BUFFERS)) {
+      missing = Feature.SHARED_BUFFERS;
+    }
     if (missing != null) {
       return exchange.failure(this, Reason.PROTOCOL, 0, false, missing.describeAbsence(), null);
     }
@@ -193,7 +229,12 @@ final class NativeConnection extends FlowEnd implements Connection {
       case NativeFrame.PING -> {}
       case NativeFrame.GOODBYE -> onGoodbye();
       case NativeFrame.REJECT -> end(Rejection.read(buffer, frame, HEADER_LENGTH + bodyLength));
-      default -> throw unexpected(type);
+      default -> {
+        if (lender == null || !BufferFrames.includes(type, terms())) {
+          throw unexpected(type);
+        }
+        lender.receive(type, buffer, frame, bodyLength);
+      }
     }
   }
 
@@ -320,6 +361,9 @@ final class NativeConnection extends FlowEnd implements Connection {
     messagesOut.withdraw(exchange.id);
     tableOf(exchange).release(exchange.id);
     leases.remove(exchange);
+    if (lender != null) {
+      lender.onAnswered(exchange.id);
+    }
   }
 
   private @Nullable Exchange<?, ?> find(int id) {
@@ -350,6 +394,9 @@ final class NativeConnection extends FlowEnd implements Connection {
   @Override
   protected void onFlowEnded(@Nullable Throwable cause) {
     draining = true;
+    if (lender != null) {
+      lender.close();
+    }
 
     List<Exchange<?, ?>> lost = leases.clear();
     replica.onEnded(this, cause, true);

@@ -34,6 +34,8 @@ public final class Option<T> {
       addCommon("max-connections", "1024", text -> Values.integer(text, 1, 1 << 20));
   public static final Option<Long> MESSAGE_BUDGET =
       addCommon("message-budget", null, text -> Values.size(text, 1 << 16, 1L << 40));
+  public static final Option<Long> BUFFER_BUDGET =
+      addCommon("buffer-budget", "1024MiB", text -> Values.size(text, 1 << 16, 1L << 40));
   public static final Option<Duration> LIVENESS =
       addCommon("liveness", "5s", text -> Values.duration(text, Duration.ofMillis(10)));
   public static final Option<Duration> HANDSHAKE_TIMEOUT =

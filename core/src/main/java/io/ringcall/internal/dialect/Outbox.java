@@ -117,12 +117,18 @@ public final class Outbox {
 
   /** Returns false, with nothing sent, if the link is full. */
   public boolean trySendPiece(int id, ByteBuffer message, int position, int length) {
+    return trySendPiece(NativeFrame.PIECE, id, 0, message, position, length);
+  }
+
+  /** As the other, in a frame of this type and with this extra word. */
+  public boolean trySendPiece(
+      int type, int id, long extra, ByteBuffer message, int position, int length) {
     if (!frames.claim(HEADER_LENGTH + length)) {
       return false;
     }
     ByteBuffer buffer = frames.buffer();
     int at = frames.offset();
-    NativeFrame.putHeader(buffer, at, HEADER_LENGTH + length, NativeFrame.PIECE, id, position, 0);
+    NativeFrame.putHeader(buffer, at, HEADER_LENGTH + length, type, id, position, extra);
     buffer.put(at + HEADER_LENGTH, message, position, length);
     frames.commit(HEADER_LENGTH + length);
     return true;

@@ -4,6 +4,7 @@ import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.EventLoop;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the links of one or more schemes. One from another jar is found by {@link
@@ -35,4 +36,9 @@ public interface Transport {
    * later, never from inside this call. Throwing counts as {@link Acceptor#onFailed}.
    */
   void listen(EventLoop loop, Endpoint endpoint, Acceptor acceptor);
+
+  /** Null unless the two ends of its links can touch the same memory. It does not block. */
+  default @Nullable SharedMemory sharedMemory(Settings settings) {
+    return null;
+  }
 }

@@ -20,7 +20,8 @@ record ArgumentsCodec(
     Arrangement arrangement,
     @Nullable Class<?> newType,
     Origin origin,
-    DeclaredErrors errors)
+    DeclaredErrors errors,
+    List<BufferParameter> buffers)
     implements Codec<@Nullable Object[]>, Described {
 
   @Override

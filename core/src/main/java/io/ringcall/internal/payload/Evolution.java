@@ -104,7 +104,12 @@ public final class Evolution {
       DeclaredErrors errors = method.errors().resolve(theirs.errors(), receiving);
       return (Codec<A>)
           new ArgumentsCodec(
-              method.members(), arrangement, method.newType(), method.origin(), errors);
+              method.members(),
+              arrangement,
+              method.newType(),
+              method.origin(),
+              errors,
+              method.buffers());
     }
     if (ours.parameters().equals(PositionalMatch.RAW)
         || theirs.parameters().equals(PositionalMatch.RAW)) {

@@ -1,6 +1,7 @@
 package io.ringcall.internal.payload;
 
 import io.ringcall.CodecRegistry;
+import io.ringcall.SharedBuffer;
 import io.ringcall.internal.payload.SealedLayout.Variant;
 import io.ringcall.internal.types.JavaType;
 import io.ringcall.internal.types.Property;
@@ -82,6 +83,11 @@ final class Layouts {
   }
 
   private Layout of(JavaType declared, boolean withSubtypes) {
+    if (declared.raw() == SharedBuffer.class) {
+      throw new CannotTravelException(
+          "a SharedBuffer can only be a parameter of an interface method; for a large result, have the caller lend one with @Out",
+          null);
+    }
     JavaType type = declared.withNullable(false);
     Optional<Layout> chosen =
         codecs.codecFor(type.toType()).map(codec -> new CodecLayout(codec, false));

@@ -7,7 +7,9 @@ import io.ringcall.DeviceFunction;
 import io.ringcall.FireAndForget;
 import io.ringcall.FunctionName;
 import io.ringcall.Idempotent;
+import io.ringcall.Out;
 import io.ringcall.ResultLength;
+import io.ringcall.SharedBuffer;
 import io.ringcall.internal.payload.Shape.Member;
 import io.ringcall.internal.types.JavaType;
 import io.ringcall.internal.types.Language;
@@ -60,7 +62,12 @@ final class MethodBinder {
     Codec<@Nullable Object> result = (Codec<@Nullable Object>) result(lengthIndex);
     ArgumentsCodec arguments =
         new ArgumentsCodec(
-            members(parts), Arrangement.asDeclared(parts), newType, origin, errors());
+            members(parts),
+            Arrangement.asDeclared(parts),
+            newType,
+            origin,
+            errors(),
+            buffers(parts));
     FunctionName name = method.getAnnotation(FunctionName.class);
     try {
       DeviceFunction<@Nullable Object[], @Nullable Object> function =
@@ -124,11 +131,27 @@ final class MethodBinder {
       }
       if (i == lengthIndex) {
         parts.add(new Part(at, Leaves.LENGTH, false));
+      } else if (type.raw() == SharedBuffer.class) {
+        boolean written = parameters[i].isAnnotationPresent(Out.class);
+        parts.add(new Part(at, new BufferLayout(written), type.nullable()));
       } else {
         parts.add(count == 1 ? layouts.alone(at, type) : layouts.among(at, type));
       }
     }
     return parts;
+  }
+
+  private List<BufferParameter> buffers(List<Part> parts) {
+    List<BufferParameter> buffers = new ArrayList<>();
+    for (int i = 0; i < parameters.length; i++) {
+      Out out = parameters[i].getAnnotation(Out.class);
+      if (i < parts.size() && parts.get(i).layout() instanceof BufferLayout) {
+        buffers.add(new BufferParameter(i, placeOf(i), out != null, out != null && !out.keep()));
+      } else if (out != null) {
+        throw new IllegalArgumentException(placeOf(i) + ": @Out is only for a SharedBuffer");
+      }
+    }
+    return List.copyOf(buffers);
   }
 
   private List<Member> members(List<Part> parts) {

@@ -2,6 +2,7 @@ package io.ringcall.internal.payload;
 
 import io.ringcall.Codec;
 import io.ringcall.DeviceFunction;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,11 @@ public final class Payloads {
     return function.arguments() instanceof ArgumentsCodec method
         ? method.errors()
         : DeclaredErrors.NONE;
+  }
+
+  /** The parameters that are shared buffers. If there are any, the argument is an array. */
+  public static List<BufferParameter> buffersOf(DeviceFunction<?, ?> function) {
+    return function.arguments() instanceof ArgumentsCodec method ? method.buffers() : List.of();
   }
 
   public static boolean hasResult(DeviceFunction<?, ?> function) {

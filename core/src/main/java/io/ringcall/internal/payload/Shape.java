@@ -75,6 +75,10 @@ public sealed interface Shape {
     MONTH_DAY,
     ZONE,
     URI,
+    /** A shared buffer that the handler reads. */
+    BUFFER,
+    /** A shared buffer that the handler may also write. */
+    OUT_BUFFER,
     /** A count, then the bytes of a user's codec. */
     OPAQUE,
     /** All of the arguments, or the result, in a user's codec or none. */

@@ -14,6 +14,7 @@ import io.ringcall.internal.link.Listener;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.link.RefusedException;
 import io.ringcall.internal.link.Rejection;
+import io.ringcall.internal.link.SharedMemory;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
@@ -31,6 +32,7 @@ public final class LocalTransport implements Transport {
   private static final Scheme SCHEME = new Scheme("local", List.of(), Trait.NATIVE);
 
   private final Map<Address, LocalListener> listeners = new ConcurrentHashMap<>();
+  private final SharedMemory buffers = new LocalMemory();
 
   @Override
   public List<Scheme> schemes() {
@@ -42,6 +44,11 @@ public final class LocalTransport implements Transport {
     return Loops.acquire(
         settings.loopSpec(SCHEME.name(), index),
         (loop, thread) -> new RingDriver(new ParkDriver(thread)));
+  }
+
+  @Override
+  public SharedMemory sharedMemory(Settings settings) {
+    return buffers;
   }
 
   @Override

@@ -32,7 +32,7 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
     FileChannel channel = null;
     try {
       channel = FileChannel.open(path, Set.of(CREATE_NEW, READ, WRITE), FileAccess.OWNER_ONLY);
-      fill(channel, token, layout.totalLength());
+      fill(channel, RingLayout.TOKEN_OFFSET, token, layout.totalLength());
       access.grant(path);
       return new RingFile(
           path, token, layout, channel, RingMemory.map(channel, layout.totalLength()));
@@ -72,10 +72,14 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
   }
 
   boolean isTruncated() {
+    return isShorter(channel, layout.totalLength());
+  }
+
+  static boolean isShorter(FileChannel channel, long length) {
     // An interrupt flag left set by users' code would close the file's channel.
     Thread.interrupted();
     try {
-      return channel.size() < layout.totalLength();
+      return channel.size() < length;
     } catch (IOException e) {
       return true;
     }
@@ -88,11 +92,12 @@ record RingFile(Path path, long token, RingLayout layout, FileChannel channel, R
   }
 
   // A page that is only mapped may turn out not to exist, as a signal, when it is first touched.
-  private static void fill(FileChannel channel, long token, int length) throws IOException {
+  static void fill(FileChannel channel, int tokenOffset, long token, long length)
+      throws IOException {
     ByteBuffer block = ByteBuffer.allocate(FILL_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    for (int written = 0; written < length; ) {
-      block.clear().putLong(RingLayout.TOKEN_OFFSET, written == 0 ? token : 0);
-      written += channel.write(block.limit(Math.min(FILL_BYTES, length - written)));
+    for (long written = 0; written < length; ) {
+      block.clear().putLong(tokenOffset, written == 0 ? token : 0);
+      written += channel.write(block.limit((int) Math.min(FILL_BYTES, length - written)));
     }
   }
 }

@@ -49,6 +49,15 @@ final class ServiceFolder {
     return folder;
   }
 
+  /** The folder for a caller's buffers, which may be made before any server has started. */
+  static Path findOrMake(Settings settings) throws IOException {
+    Path folder = settings.find(ShmOptions.DIR).isPresent() ? find(settings) : defaultIn(base());
+    if (!Files.exists(folder, NOFOLLOW_LINKS)) {
+      prepare(folder, settings);
+    }
+    return find(settings);
+  }
+
   /** Makes the folder that {@link #find} gave, if it is missing, and lets a group through. */
   static void prepare(Path folder, Settings settings) throws IOException {
     boolean forGroup = settings.find(ShmOptions.GROUP).isPresent();

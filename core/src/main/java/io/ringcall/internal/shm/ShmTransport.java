@@ -7,6 +7,7 @@ import io.ringcall.internal.link.Acceptor;
 import io.ringcall.internal.link.Attempt;
 import io.ringcall.internal.link.Dialer;
 import io.ringcall.internal.link.Endpoint;
+import io.ringcall.internal.link.SharedMemory;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
@@ -43,6 +44,11 @@ public final class ShmTransport implements Transport {
         () -> ShmListener.bind(loop, endpoint, acceptor),
         ShmListener::start,
         acceptor::onFailed);
+  }
+
+  @Override
+  public SharedMemory sharedMemory(Settings settings) {
+    return new BufferFiles(settings);
   }
 
   static SelectorDriver selectorOf(EventLoop loop) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.Objects;
 
 /** A Unix socket after set-up: any byte is a wake-up, and its end means that the peer has gone. */
 final class SocketSideChannel implements SideChannel {
@@ -62,6 +63,8 @@ final class SocketSideChannel implements SideChannel {
       selector.close(socket);
     } finally {
       file.close();
+      // The peer may have died, and left its shared buffers behind.
+      FileExecutor.run(() -> BufferFiles.sweep(Objects.requireNonNull(file.path().getParent())));
     }
   }
 

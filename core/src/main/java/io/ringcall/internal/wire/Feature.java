@@ -9,6 +9,7 @@ public enum Feature {
   NAMES(2, "names of types, null and declared exceptions"),
   LATE_REFUSALS(7, "refusals after the handler has started"),
   GROWING_WINDOWS(4, "windows that grow"),
+  SHARED_BUFFERS(5, "shared buffers"),
   REPLY_METADATA(8, "metadata in replies"),
   READ_COUNTS(9, "counts of the frames read");
 

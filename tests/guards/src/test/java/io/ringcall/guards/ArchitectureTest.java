@@ -41,6 +41,7 @@ class ArchitectureTest {
           new Layer("ends", ".client", ".server"),
           new Layer("the caller beneath Reactor", ".internal.caller"),
           new Layer("parts of an end", ".internal.replica", ".internal.service"),
+          new Layer("shared buffers", ".internal.buffer"),
           new Layer("flow", ".internal.flow"),
           new Layer("dialect", ".internal.dialect"),
           new Layer("registry", ".internal.transport"),

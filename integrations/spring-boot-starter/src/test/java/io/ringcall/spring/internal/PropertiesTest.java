@@ -48,6 +48,7 @@ class PropertiesTest {
           "max-connections",
           "allow",
           "message-budget",
+          "buffer-budget",
           "blocking-threads",
           "blocking-queue",
           "virtual-threads",

@@ -7,9 +7,13 @@ import static io.ringcall.contract.Ends.intFunction;
 import io.ringcall.Codec;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceFunction;
+import io.ringcall.Out;
+import io.ringcall.SharedBuffer;
 import io.ringcall.server.Service;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -45,6 +49,19 @@ public final class Exercises {
 
   private Exercises() {}
 
+  public interface Inverter {
+    Mono<Void> invert(@Out SharedBuffer bytes);
+  }
+
+  private static Mono<Void> invertLater(SharedBuffer buffer) {
+    ByteBuffer view = buffer.bytes();
+    return Mono.delay(Duration.ofMillis(view.capacity() & 3))
+        .doOnNext(
+            tick ->
+                IntStream.range(0, view.capacity()).forEach(i -> view.put(i, (byte) ~view.get(i))))
+        .then();
+  }
+
   public static Service service() {
     AtomicInteger held = new AtomicInteger();
     return basics()
@@ -56,6 +73,7 @@ public final class Exercises {
         .handleStream(CHUNKS_LATER, n -> chunks(n).subscribeOn(Schedulers.parallel()))
         .handle(DELAY, n -> Mono.delay(Duration.ofMillis(n & 15)).thenReturn(n))
         .handleBlocking(BLOCKING, n -> n)
+        .add(Inverter.class, Exercises::invertLater)
         .handle(REFUSE, n -> Mono.error(DeviceCallException.withStatus(n, "on purpose")))
         .handleStream(COUNT, n -> Flux.range(0, Integer.MAX_VALUE).map(i -> n + i))
         .build();

@@ -14,9 +14,11 @@ import static io.ringcall.system.faults.Exercises.REFUSE;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.SharedBuffer;
 import io.ringcall.client.Device;
 import io.ringcall.system.faults.Carrier;
 import io.ringcall.system.faults.Exercises;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Set;
@@ -24,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -62,7 +65,7 @@ final class Lane {
     }
     ThreadLocalRandom random = ThreadLocalRandom.current();
     int n = random.nextInt(1, 1 << 30);
-    switch (random.nextInt(carrier.isNative() ? 16 : 13)) {
+    switch (random.nextInt(carrier.isNative() ? 17 : 13)) {
       case 0 -> start("delay", device.call(DELAY, n), 1, (i, got) -> got == n);
       case 1 -> start("blocking", device.call(BLOCKING, n), 1, (i, got) -> got == n);
       case 2 -> start("refuse", statusOf(device.call(REFUSE, n)), 1, (i, got) -> got == n);
@@ -74,6 +77,7 @@ final class Lane {
       case 13 -> start("count", device.stream(COUNT, n).take(100), 100, counting(n));
       case 14 -> start("stream", abandoned(slowCount(n)), Check.ANY_NUMBER, counting(n));
       case 15 -> chunks(random);
+      case 16 -> lend(random);
       default -> start("same", device.call(SAME, n), 1, (i, got) -> got == n);
     }
   }
@@ -118,6 +122,25 @@ final class Lane {
     byte[] wanted = Exercises.pattern(length);
     Flux<byte[]> items = device.stream(random.nextBoolean() ? CHUNKS : CHUNKS_LATER, length);
     start("chunks of " + length, items.take(3), 3, (i, got) -> Arrays.equals(got, wanted));
+  }
+
+  /** The buffer is closed as its call ends, which for half of the calls is while it is on loan. */
+  private void lend(ThreadLocalRandom random) {
+    byte[] sent = Exercises.pattern(Math.min(randomLength(random), 1 << 18));
+    SharedBuffer buffer = device.allocate(sent.length);
+    buffer.bytes().put(sent);
+    Mono<ByteBuffer> call =
+        device
+            .proxy(Exercises.Inverter.class)
+            .invert(buffer)
+            .thenReturn(buffer.bytes())
+            .doFinally(signal -> buffer.close());
+    boolean cancel = random.nextBoolean();
+    start(
+        "loan of " + sent.length + " bytes",
+        cancel ? abandoned(call) : call,
+        cancel ? Check.ANY_NUMBER : 1,
+        (i, got) -> IntStream.range(0, sent.length).allMatch(at -> got.get(at) == ~sent[at]));
   }
 
   private int randomLength(ThreadLocalRandom random) {

@@ -1,0 +1,96 @@
+package io.ringcall.internal.buffer;
+
+import io.ringcall.internal.Threads;
+import io.ringcall.internal.link.Segment;
+import io.ringcall.internal.loop.EventLoop;
+import java.lang.ref.Cleaner;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+/** Keeps the slow work on buffers off the loops: making, mapping, clearing and freeing them. */
+final class Housekeeping {
+  private static final Cleaner CLEANER = Cleaner.create();
+  private static final int THREADS = 4;
+  private static final long LINGER_MILLIS = 100;
+  private static final long MAX_GARBAGE_BYTES = 256L << 20;
+  private static final ThreadPoolExecutor POOL =
+      new ThreadPoolExecutor(
+          THREADS,
+          THREADS,
+          LINGER_MILLIS,
+          TimeUnit.MILLISECONDS,
+          new LinkedBlockingQueue<>(),
+          task -> Threads.daemon("ringcall-buffers", task));
+
+  /** Bytes that were given up since the latest collection asked for, and are not yet freed. */
+  private static final AtomicReference<AtomicLong> GARBAGE =
+      new AtomicReference<>(new AtomicLong());
+
+  static {
+    POOL.allowCoreThreadTimeOut(true);
+  }
+
+  private Housekeeping() {}
+
+  static void whenCollected(Object object, Runnable action) {
+    CLEANER.register(object, action);
+  }
+
+  static void run(Runnable work) {
+    POOL.execute(work);
+  }
+
+  /** Does the work, and gives its outcome to the loop or, if that has ended, to this thread. */
+  static <T> void call(
+      EventLoop loop, Callable<T> work, Consumer<T> onResult, Consumer<Throwable> onFailure) {
+    run(
+        () -> {
+          try {
+            T result = work.call();
+            postOrRun(loop, () -> onResult.accept(result));
+          } catch (Throwable e) {
+            postOrRun(loop, () -> onFailure.accept(e));
+          }
+        });
+  }
+
+  /** For cleaning up, which is owed even after the loop and all its connections have ended. */
+  static void postOrRun(EventLoop loop, Runnable task) {
+    if (!loop.post(task)) {
+      task.run();
+    }
+  }
+
+  /**
+   * Closes a segment. The heap cannot feel its pages, so much of such garbage calls a collection.
+   */
+  static void discard(Segment segment) {
+    if (EventLoop.ofCurrentThread() == null) {
+      close(segment);
+    } else {
+      run(() -> close(segment));
+    }
+  }
+
+  private static void close(Segment segment) {
+    long size = segment.bytes().capacity();
+    AtomicLong garbage = Objects.requireNonNull(GARBAGE.get());
+    // The collection comes first, as this segment is still reachable and so must count for the
+    // next.
+    if (garbage.get() + size > MAX_GARBAGE_BYTES
+        && garbage.get() > 0
+        && GARBAGE.compareAndSet(garbage, new AtomicLong())) {
+      System.gc();
+    }
+    segment.close();
+    AtomicLong counted = Objects.requireNonNull(GARBAGE.get());
+    counted.addAndGet(size);
+    whenCollected(segment.bytes(), () -> counted.addAndGet(-size));
+  }
+}

@@ -1,0 +1,53 @@
+package io.ringcall.system.faults;
+
+import static io.ringcall.contract.Ends.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.ringcall.SharedBuffer;
+import io.ringcall.client.Device;
+import io.ringcall.contract.Store;
+import io.ringcall.server.Server;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.List;
+
+/** As {@link Puppet}, for either end of a {@link Store}. */
+public final class BufferPuppet {
+  private final Store store = new Store();
+  private final List<SharedBuffer> buffers = new ArrayList<>();
+
+  private BufferPuppet() {}
+
+  public static void main(String[] args) {
+    BufferPuppet puppet = new BufferPuppet();
+    new BufferedReader(new InputStreamReader(System.in, UTF_8))
+        .lines()
+        .map(line -> line.split(" ", 2))
+        .forEach(words -> System.out.println(puppet.obey(words[0], words[words.length - 1])));
+  }
+
+  private Object obey(String command, String address) {
+    return switch (command) {
+      case "serve" -> Server.bind(address, store.service()).block(PATIENCE).address();
+      case "lend" -> lend(Device.at(address));
+      case "views" -> store.views.size();
+      case "fill" -> fill();
+      case "usage" -> Usage.measure().format();
+      default -> throw new IllegalArgumentException("no command " + command);
+    };
+  }
+
+  private int lend(Device device) {
+    SharedBuffer buffer = device.allocate(1 << 20);
+    buffers.add(buffer);
+    device.proxy(Store.Api.class).keep(buffer).subscribe();
+    return buffers.size();
+  }
+
+  /** Writes through every view that a handler has kept. */
+  private int fill() {
+    store.views.forEach(view -> Store.set(view, (byte) 9, view.capacity()));
+    return store.views.size();
+  }
+}
