@@ -45,10 +45,11 @@ class UdpLinkTest {
 
   @Test
   void anIpv6WildcardTakesNoIpv4Caller() throws Exception {
-    InetAddress wildcard = InetAddress.getByName("::");
+    InetAddress wildcard = InetAddress.getAllByName("::")[0];
 
-    assertThat(UdpListener.isOfSameFamily(InetAddress.getByName("127.0.0.1"), wildcard)).isFalse();
-    assertThat(UdpListener.isOfSameFamily(InetAddress.getByName("::1"), wildcard)).isTrue();
+    assertThat(UdpListener.isOfSameFamily(InetAddress.getAllByName("127.0.0.1")[0], wildcard))
+        .isFalse();
+    assertThat(UdpListener.isOfSameFamily(InetAddress.getAllByName("::1")[0], wildcard)).isTrue();
   }
 
   @Test
