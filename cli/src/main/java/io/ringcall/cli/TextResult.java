@@ -22,9 +22,11 @@ import java.util.function.IntFunction;
 /** A result as text, in the form that {@link TextArguments} reads. */
 final class TextResult {
   private static final Set<Shape> NUMBERS = Set.of(Leaf.DECIMAL, Leaf.BIGINT);
+  private static final int MAX_DEPTH = 600;
 
   private final SlotReader reader;
   private final boolean json;
+  private int depth;
 
   private TextResult(SlotReader reader, boolean json) {
     this.reader = reader;
@@ -50,6 +52,16 @@ final class TextResult {
   }
 
   private String value(Shape shape, boolean quoted) {
+    // The reader bounds only records, and the service's type may put many lists between two.
+    if (++depth > MAX_DEPTH) {
+      throw new CommandFailure("the result is nested more than " + MAX_DEPTH + " deep");
+    }
+    String text = textOf(shape, quoted);
+    depth--;
+    return text;
+  }
+
+  private String textOf(Shape shape, boolean quoted) {
     if (shape instanceof Primitive primitive) {
       return primitive(primitive, quoted);
     }
