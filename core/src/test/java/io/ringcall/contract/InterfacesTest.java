@@ -85,6 +85,10 @@ class InterfacesTest {
     void reserve(String sku) throws OutOfStock;
   }
 
+  interface Waiting {
+    void pause() throws InterruptedException;
+  }
+
   interface Deleting {
     void delete(long id);
   }
@@ -242,6 +246,18 @@ class InterfacesTest {
     assertThat(undeclared.reason()).isEqualTo(Reason.HANDLER_FAILED);
     assertThat(undeclared.text()).isEqualTo("IOException: no list");
     assertThat(failureOf(client.reserve("status")::block).text()).isEqualTo("closed today");
+  }
+
+  @Test
+  void aDeclaredInterruptionIsNotWrapped() {
+    Waiting interrupted =
+        () -> {
+          throw new InterruptedException("woken");
+        };
+    Server waiting = serve("local://waiting", Service.of(Waiting.class, interrupted));
+    assertThatThrownBy(keep(Device.at(waiting.address())).proxy(Waiting.class)::pause)
+        .isInstanceOf(InterruptedException.class)
+        .hasMessage("woken");
   }
 
   @Test

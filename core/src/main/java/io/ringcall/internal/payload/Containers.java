@@ -13,10 +13,12 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the collection or map that is built for a declared type. All are mutable. */
@@ -44,7 +46,7 @@ final class Containers {
     Class element = type.argument(0).raw();
     return first(
         type,
-        Collection.class,
+        Iterable.class,
         List.of(
             new Kind<>(ArrayList.class, ArrayList::new, Keys.NONE, true),
             new Kind<>(LinkedHashSet.class, count -> new LinkedHashSet<>(), Keys.HASHED, true),
@@ -67,6 +69,19 @@ final class Containers {
                 ConcurrentHashMap.class, count -> new ConcurrentHashMap<>(), Keys.HASHED, false),
             new Kind<Map<@Nullable Object, @Nullable Object>>(
                 EnumMap.class, count -> new EnumMap(key), Keys.NONE, false)));
+  }
+
+  /** The elements in the order in which the receiver is to hold them. */
+  static Collection<?> elementsOf(Iterable<?> value) {
+    // Its iterator is in no order, and the receiver's queue gives its elements up as they came.
+    if (value instanceof PriorityQueue<?> queue) {
+      List sorted = new ArrayList<>(queue);
+      sorted.sort(queue.comparator());
+      return sorted;
+    }
+    return value instanceof Collection<?> collection
+        ? collection
+        : StreamSupport.stream(value.spliterator(), false).toList();
   }
 
   /** The receiver sorts in the natural order, which would quietly replace any other. */

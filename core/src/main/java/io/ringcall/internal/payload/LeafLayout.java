@@ -1,6 +1,7 @@
 package io.ringcall.internal.payload;
 
 import java.time.DateTimeException;
+import java.util.IllformedLocaleException;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -29,7 +30,10 @@ final class LeafLayout<T> extends Layout {
   Object read(SlotReader reader) {
     try {
       return decoder.apply(reader);
-    } catch (DateTimeException | ArithmeticException | IllegalArgumentException e) {
+    } catch (DateTimeException
+        | ArithmeticException
+        | IllegalArgumentException
+        | IllformedLocaleException e) {
       throw new PayloadException(
           "the value is not a valid %s: %s"
               .formatted(shape, Excerpt.of(String.valueOf(e.getMessage()))));

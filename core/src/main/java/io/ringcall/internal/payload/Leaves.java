@@ -66,7 +66,7 @@ public final class Leaves {
         Leaves::readBuffer);
     addText(URI.class, Leaf.URI, URI::toString, URI::create);
     addText(Currency.class, Leaf.STRING, Currency::getCurrencyCode, Currency::getInstance);
-    addText(Locale.class, Leaf.STRING, Locale::toLanguageTag, Locale::forLanguageTag);
+    addText(Locale.class, Leaf.STRING, Leaves::tagOf, Leaves::localeOf);
     addText(ZoneId.class, Leaf.ZONE, ZoneId::getId, ZoneId::of);
     addText(ZoneOffset.class, Leaf.ZONE, ZoneOffset::getId, ZoneOffset::of);
     add(Instant.class, Leaf.INSTANT, 12, Times::writeInstant, Times::readInstant);
@@ -138,6 +138,24 @@ public final class Leaves {
   private static void add(Class<?> type, Layout layout) {
     BY_CLASS.put(type, layout);
     CLASSES.putIfAbsent(layout.shape, type);
+  }
+
+  /** A tag silently leaves out what is ill-formed, such as the language "en_US". */
+  private static String tagOf(Locale value) {
+    String tag = value.toLanguageTag();
+    Locale read = Locale.forLanguageTag(tag);
+    if (read.getLanguage().isEmpty() != value.getLanguage().isEmpty()
+        || !read.getCountry().equals(value.getCountry())) {
+      throw new PayloadException(
+          "the locale \"%s\" has no language tag: make it with Locale.forLanguageTag"
+              .formatted(Excerpt.of(value.toString())));
+    }
+    return tag;
+  }
+
+  /** Unlike {@link Locale#forLanguageTag}, a builder refuses an ill-formed tag. */
+  private static Locale localeOf(String tag) {
+    return new Locale.Builder().setLanguageTag(tag).build();
   }
 
   private static void writeUuid(UUID value, SlotWriter writer) {

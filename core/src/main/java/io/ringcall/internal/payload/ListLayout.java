@@ -37,7 +37,9 @@ final class ListLayout extends Layout {
   @Override
   void write(Object value, SlotWriter writer) {
     Collection<?> elements =
-        arrayOf == null ? (Collection<?>) value : Arrays.asList((Object[]) value);
+        arrayOf == null
+            ? Containers.elementsOf((Iterable<?>) value)
+            : Arrays.asList((Object[]) value);
     if (kind.keys() == Keys.SORTED) {
       Containers.refuseOwnOrder(((SortedSet<?>) elements).comparator());
     }

@@ -4,6 +4,7 @@ import io.ringcall.internal.types.Structure.Maker;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -77,7 +78,10 @@ final class ConstructorCall implements Maker {
     int[] guessed =
         IntStream.range(0, types.length)
             .filter(
-                i -> !takesAll || fields.stream().filter(each -> each.fits(types[i])).count() > 1)
+                i ->
+                    !takesAll
+                        || isComparableValue(types[i])
+                        || fields.stream().filter(each -> each.fits(types[i])).count() > 1)
             .toArray();
     return Optional.of(new ConstructorCall(constructor, fields, properties, fills, guessed));
   }
@@ -104,7 +108,7 @@ final class ConstructorCall implements Maker {
       made = constructor.make(exchanged(arguments, made, values));
       if (!holds(made, values)) {
         throw new UnclearConstructorException(
-            "the constructor of %s does not say which of its parameters are %s: name them as the fields, and compile it with -parameters"
+            "the constructor of %s does not say which of its parameters are %s, or changes them: add one that takes the fields as they are, under their names, and compile it with -parameters"
                 .formatted(
                     type.getSimpleName(),
                     Arrays.stream(guessed)
@@ -121,7 +125,7 @@ final class ConstructorCall implements Maker {
       Object given = values[fills[parameter]];
       if (given != null
           && fields.get(fills[parameter]).isFinal()
-          && !Objects.deepEquals(given, properties.get(fills[parameter]).get(made))) {
+          && !alike(given, properties.get(fills[parameter]).get(made))) {
         return false;
       }
     }
@@ -138,13 +142,27 @@ final class ConstructorCall implements Maker {
             .collect(Collectors.toCollection(ArrayList::new));
     for (int parameter : guessed) {
       for (int i = 0; i < unclaimed.size(); i++) {
-        if (Objects.deepEquals(arguments[parameter], properties.get(unclaimed.get(i)).get(made))) {
+        if (alike(arguments[parameter], properties.get(unclaimed.get(i)).get(made))) {
           exchanged[parameter] = values[unclaimed.remove(i)];
           break;
         }
       }
     }
     return exchanged;
+  }
+
+  /** Even the only number or text may be in another unit than its field, as dollars for cents. */
+  private static boolean isComparableValue(Class<?> type) {
+    return type.isPrimitive()
+        || (StateField.isOfJdk(type) && Comparable.class.isAssignableFrom(type));
+  }
+
+  /** A constructor may copy or wrap a collection, and not every wrapper has an {@code equals}. */
+  private static boolean alike(@Nullable Object given, @Nullable Object held) {
+    return Objects.deepEquals(given, held)
+        || (given instanceof Collection<?> a
+            && held instanceof Collection<?> b
+            && Arrays.equals(a.toArray(), b.toArray()));
   }
 
   /** The index of the field that a parameter is named after, or -1. */

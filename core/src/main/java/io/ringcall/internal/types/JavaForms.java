@@ -4,6 +4,7 @@ import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -96,7 +97,7 @@ public final class JavaForms {
         value = Mono.from(call).block();
       } catch (RuntimeException e) {
         Throwable failure = Exceptions.unwrap(e);
-        throw failure instanceof InterruptedException ? e : failure;
+        throw failure instanceof InterruptedException && !declares(failure) ? e : failure;
       }
       if (value == null && !result.nullable() && result.raw() != Void.class) {
         throw noResult(method, result);
@@ -108,6 +109,10 @@ public final class JavaForms {
     public Publisher<?> serve(MethodHandle invoker, Object target, @Nullable Object[] arguments)
         throws Throwable {
       return Mono.justOrEmpty((Object) invoker.invokeExact(target, arguments));
+    }
+
+    private boolean declares(Throwable failure) {
+      return Arrays.stream(method.getExceptionTypes()).anyMatch(type -> type.isInstance(failure));
     }
   }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ringcall.Codec;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -85,6 +87,24 @@ class ClassesTest {
     }
   }
 
+  static final class Price {
+    private final long cents;
+
+    Price(long dollars) {
+      cents = dollars * 100;
+    }
+  }
+
+  static final class Wrapping {
+    private final Collection<String> kept;
+    private final Collection<String> dropped;
+
+    Wrapping(Collection<String> a, Collection<String> b) {
+      kept = Collections.unmodifiableCollection(b);
+      dropped = Collections.unmodifiableCollection(a);
+    }
+  }
+
   /** As Lombok's Data, whose constructor takes only the final fields. */
   static final class Required {
     private String note;
@@ -160,6 +180,7 @@ class ClassesTest {
         shadow,
         required,
         new Immutable("Lovelace", "Ada"),
+        new Wrapping(List.of("a"), List.of("b")),
         new Rotated("a", "b", "c"),
         new Rotated("a", null, "a"),
         Built.builder().size(3).build());
@@ -195,6 +216,8 @@ class ClassesTest {
   void neverGuessesWrongInSilence() {
     assertThatThrownBy(() -> carry(Unclear.class, new Unclear("lovelace", "ADA")))
         .hasMessageContaining("which of its parameters are first, last");
+    assertThatThrownBy(() -> carry(Price.class, new Price(5)))
+        .hasMessageContaining("are cents, or changes them");
   }
 
   @Test
