@@ -3,7 +3,8 @@ package io.ringcall.jni.internal;
 /**
  * The way to a peer on RoCE or InfiniBand.
  *
- * @param silenceNanos how long a reliable pair goes on sending to a peer that does not answer
+ * @param silenceNanos the longest that a reliable pair goes on sending to a peer that does not
+ *     answer
  */
 public record PeerPath(
     int gidIndex,
@@ -21,6 +22,9 @@ public record PeerPath(
   private static final int MIN_EXPONENT = 15;
   private static final int MAX_EXPONENT = 31;
 
+  private static final int HEARTBEATS_PER_SILENCE = 8;
+  private static final long TAIL_PROBE_ALLOWANCE_NANOS = 64_000_000;
+
   /**
    * The peer's queue pair.
    *
@@ -35,10 +39,14 @@ public record PeerPath(
     }
   }
 
-  /** The shortest with which the retries alone outlast {@link #silenceNanos}. */
+  /**
+   * The longest try that ends between a heartbeat's tail probe and the next heartbeat, since
+   * Soft-RoCE starts its timer afresh with each send. All the tries then fit in the silence too.
+   */
   int timeoutExponent() {
+    long quietNanos = silenceNanos / HEARTBEATS_PER_SILENCE - TAIL_PROBE_ALLOWANCE_NANOS;
     int exponent = MIN_EXPONENT;
-    while (exponent < MAX_EXPONENT && (TRY_UNIT_NANOS << exponent) * RETRIES < silenceNanos) {
+    while (exponent < MAX_EXPONENT && TRY_UNIT_NANOS << (exponent + 1) <= quietNanos) {
       exponent++;
     }
     return exponent;

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 /**
  * Follows the last send of a burst with an empty write. A RoCE peer asks for a lost packet as soon
  * as it sees a later one. With none, the card would wait out its own timer, which is long so that
- * its retries last for {@code liveness}. Owned by the loop.
+ * its retries grow with {@code liveness}. Owned by the loop.
  */
 final class TailProbe {
   private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(50);

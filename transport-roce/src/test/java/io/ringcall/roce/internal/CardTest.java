@@ -106,12 +106,12 @@ class CardTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 5, 60})
-  void theCardRetriesForAsLongAsLivenessAllows(int seconds) throws Exception {
+  void theCardsRetriesGrowWithLiveness(int seconds) throws Exception {
     String options = "&liveness=" + seconds + "s";
     rig.connect(caller(rig.echoAt(service("roce", options)).address(), options));
     for (String device : List.of(CALLER, SERVICE)) {
       assertThat(Duration.ofNanos(rdma.pair(device).retryNanos))
-          .isBetween(Duration.ofSeconds(seconds), Duration.ofSeconds(2L * seconds));
+          .isBetween(Duration.ofSeconds(seconds).dividedBy(2), Duration.ofSeconds(seconds));
     }
   }
 

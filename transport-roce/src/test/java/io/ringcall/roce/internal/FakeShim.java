@@ -238,7 +238,7 @@ final class FakeShim extends FakeDevices {
       long handle, int psn, int timeout, int retries, int rnrRetries, int reads) {
     FakePair pair = get(handle, FakePair.class);
     pair.psn = psn;
-    pair.retryNanos = (4096L << timeout) * retries;
+    pair.retryNanos = (4096L << timeout) * (1 + retries);
     pair.readsAsked = reads;
     return step(handle, "readyToSend", FakePair.State.RTR, FakePair.State.RTS);
   }
