@@ -33,6 +33,7 @@
     <module>tests/gateway</module>
     <module>tests/stress</module>
     <module>tests/guards</module>
+    <module>tests/manual</module>
   </modules>
 
   <properties>
