@@ -31,7 +31,13 @@ public final class Shedder {
   private double sumOfNanosLeft;
   private boolean shedInWindow;
 
-  /** The time between two departures. Zero until a window has ended. */
+  /** The time between two departures in the latest window, or zero. */
+  private long latestStepNanos;
+
+  /**
+   * The lesser of that in the last two windows, so that one pause or outage is not taken for slow
+   * service. Zero until two have ended.
+   */
   private long stepNanos;
 
   private int badWindows;
@@ -44,6 +50,7 @@ public final class Shedder {
       lastEventNanos = nowNanos;
       if (!isOverloaded(nowNanos)) {
         stepNanos = 0;
+        latestStepNanos = 0;
         badWindows = 0;
         startWindow();
       }
@@ -59,16 +66,27 @@ public final class Shedder {
 
   /** A call has left the queue to run, and {@code length} remain. */
   public void onServed(long nowNanos, int length) {
-    windowNanos += nowNanos - lastEventNanos;
+    long gapNanos = nowNanos - lastEventNanos;
     lastEventNanos = nowNanos;
-    if (++served < MIN_SERVED_PER_WINDOW || windowNanos < WINDOW_NANOS) {
+    if (latestStepNanos == 0 && served == 0 && gapNanos >= WINDOW_NANOS) {
+      // A long first wait tells no rate, but lets the next window confirm that service is slow.
+      latestStepNanos = gapNanos;
       return;
     }
-    stepNanos = windowNanos / served;
+    windowNanos += gapNanos;
+    // Calls that began together end together. A window that ended inside such a clump would count
+    // the wait for all of it, and only a few of its calls.
+    if (++served < MIN_SERVED_PER_WINDOW
+        || windowNanos < WINDOW_NANOS
+        || 2 * gapNanos < windowNanos / served) {
+      return;
+    }
+    stepNanos = Math.min(latestStepNanos, windowNanos / served);
+    latestStepNanos = windowNanos / served;
     int refused = foundFull.get();
-    boolean growing = arrived + refused > served + served / 8;
+    boolean growing = arrived + refused > served + (shedInWindow ? 0 : served / 8);
     boolean tooLong =
-        refused > 0 || shedInWindow || (double) length * stepNanos * arrived > sumOfNanosLeft;
+        refused > 0 || shedInWindow || (double) length * latestStepNanos * arrived > sumOfNanosLeft;
     badWindows = growing && tooLong ? badWindows + 1 : 0;
     if (badWindows >= WINDOWS_TO_OVERLOAD && !isOverloaded(nowNanos)) {
       overloaded = true;

@@ -58,6 +58,37 @@ class ShedderTest {
   }
 
   @Test
+  void servesAllOfABurstWhoseCallsEndInClumps() {
+    workers = 256;
+    workMillis = 500;
+    offer(2000_000, 1);
+    offer(0, 5000);
+
+    assertThat(succeeded).isEqualTo(2000);
+  }
+
+  @Test
+  void doesNotTakeOnePauseForSlowService() {
+    timeoutMillis = 30_000;
+    offer(4000_000, 1);
+    offer(0, 2100);
+    now += 10_000;
+    offer(0, 15_000);
+
+    assertThat(succeeded).isEqualTo(4000);
+  }
+
+  @Test
+  void cutsAQueueThatHasCreptUpToItsDeadlines() {
+    timeoutMillis = 1000;
+    workMillis = 50;
+    offer(1.1 * 1280, 20_000);
+    offer(1.1 * 1280, 5000);
+
+    assertThat(longestWait).isLessThan(300);
+  }
+
+  @Test
   void servesAllOfASurgeThatFitsItsDeadlines() {
     offer(960, 2000);
     assertThat(failed).isZero();
