@@ -29,6 +29,15 @@ final class Report {
     this.problems = problems;
   }
 
+  void printStrain(Strain strain) {
+    printRow("trouble", "rounds", "calls", "answers", "share");
+    for (Strain.Tally tally : strain.tallies) {
+      String share = 100 * tally.answers / Math.max(tally.calls, 1) + " %";
+      printRow(tally.name, tally.rounds, tally.calls, tally.answers, share);
+    }
+    System.out.println();
+  }
+
   void printCalls(List<Lane> lanes, Victim victim) {
     System.out.printf("%d kills and %d freezes%n%n", victim.kills, victim.freezes);
     printRow("transport", "answers", "cancels", "failures", "reconnects");

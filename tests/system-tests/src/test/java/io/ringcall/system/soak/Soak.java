@@ -39,7 +39,6 @@ public final class Soak {
   private static final double CORE_SHARE = 0.3;
 
   private static final int CALLS_PER_BURST = 32;
-  private static final Duration CALM = Duration.ofSeconds(4);
   private static final int WARM_UP_FRACTION = 3;
 
   /** Held, so that its level is not lost. Each kill would log a line for each transport. */
@@ -49,12 +48,14 @@ public final class Soak {
   private final List<Lane> lanes = new ArrayList<>();
   private final Child steady;
   private final Victim victim;
+  private final Strain strain;
 
   private Soak(Site site) {
     Map<Carrier, String> addresses = new EnumMap<>(Carrier.class);
     steady = site.start(Puppet.class, CHILD_HEAP);
     serveAll(site, steady, addresses);
     victim = new Victim(site, addresses);
+    strain = new Strain(site, problems::add);
     for (Carrier carrier : Carrier.available()) {
       Device calm = Device.at(site.forCaller(carrier, addresses.get(carrier), STEADY_OPTIONS));
       Device rough = Device.at(site.forCaller(carrier, victim.address(carrier), VICTIM_OPTIONS));
@@ -101,6 +102,7 @@ public final class Soak {
     runPhase(length.minus(warmUp));
 
     Report report = new Report(problems);
+    report.printStrain(strain);
     report.printCalls(lanes, victim);
     report.printGrowth("caller", callerBefore, Usage.measure());
     report.printGrowth("service", serviceBefore, steady.usage());
@@ -115,7 +117,8 @@ public final class Soak {
         CompletableFuture.runAsync(() -> applyLoad(stop), task -> new Thread(task, "load").start());
     try {
       while (System.nanoTime() - endNanos < 0 && problems.isEmpty() && !load.isDone()) {
-        Thread.sleep(CALM.toMillis());
+        // The victim has its calm meanwhile.
+        strain.applyNext();
         victim.harm();
       }
       // So that each measurement finds the same connections.
