@@ -1,17 +1,26 @@
 package io.ringcall.server;
 
+import io.ringcall.internal.config.Option;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** A plain connection's requests that wait for a turn. Its slots bound them. Owned by the loop. */
+/**
+ * A plain connection's requests that wait for a turn. Its slots bound them. The server's {@code
+ * timeout} is for a handler, so it runs from each one's start, and the wait has a bound of its own.
+ * Owned by the loop.
+ */
 final class PlainBacklog {
   private final CallRunner runner;
   private final Set<Waiting> waiting = new LinkedHashSet<>(0);
   private final LoopQueue queue;
+  private final long timeoutNanos;
+  private final long maxWaitNanos;
 
   PlainBacklog(CallRunner runner) {
     this.runner = runner;
     this.queue = new LoopQueue(runner, waiting, this::startOldest);
+    this.timeoutNanos = runner.resources.settings.nanos(Option.TIMEOUT);
+    this.maxWaitNanos = Math.max(timeoutNanos, runner.resources.settings.nanos(Option.LIVENESS));
   }
 
   void accept(Request request, Responder responder, long nowNanos) {
@@ -19,7 +28,7 @@ final class PlainBacklog {
       runner.start(request, responder);
       return;
     }
-    Waiting call = new Waiting(request.detach(), responder);
+    Waiting call = new Waiting(request.detach(), responder, nowNanos + maxWaitNanos);
     runner.add(call);
     waiting.add(call);
     queue.onQueued(call);
@@ -34,6 +43,7 @@ final class PlainBacklog {
     waiting.remove(oldest);
     queue.onServed();
     runner.remove(oldest);
+    oldest.request.deadlineNanos = runner.loop.nanoTime() + timeoutNanos;
     runner.start(oldest.request, oldest.responder);
     runner.afterCall();
     return true;
@@ -42,8 +52,8 @@ final class PlainBacklog {
   private final class Waiting extends ServedCall {
     private final Request request;
 
-    Waiting(Request request, Responder responder) {
-      super(responder, request.deadlineNanos);
+    Waiting(Request request, Responder responder, long startByNanos) {
+      super(responder, startByNanos);
       this.request = request;
     }
 
