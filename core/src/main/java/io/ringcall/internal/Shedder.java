@@ -29,7 +29,11 @@ public final class Shedder {
   private int arrived;
   private int served;
   private double sumOfNanosLeft;
-  private boolean shedInWindow;
+  private int shed;
+  private int lengthAtStart;
+
+  /** The time that calls have lately had left when they joined the queue. */
+  private double usualNanosLeft;
 
   /** The time between two departures in the latest window, or zero. */
   private long latestStepNanos;
@@ -52,7 +56,7 @@ public final class Shedder {
         stepNanos = 0;
         latestStepNanos = 0;
         badWindows = 0;
-        startWindow();
+        startWindow(0);
       }
     }
     arrived++;
@@ -83,16 +87,20 @@ public final class Shedder {
     }
     stepNanos = Math.min(latestStepNanos, windowNanos / served);
     latestStepNanos = windowNanos / served;
+    usualNanosLeft = arrived == 0 ? usualNanosLeft : sumOfNanosLeft / arrived;
     int refused = foundFull.get();
-    boolean growing = arrived + refused > served + (shedInWindow ? 0 : served / 8);
-    boolean tooLong =
-        refused > 0 || shedInWindow || (double) length * latestStepNanos * arrived > sumOfNanosLeft;
+    // Calls that were cancelled while they waited are no sign of anything.
+    int excess = length - lengthAtStart + shed + refused;
+    double delayNanos = (double) length * latestStepNanos;
+    boolean nearDeadlines = shed > 0 && delayNanos > usualNanosLeft / 4;
+    boolean growing = excess > (nearDeadlines ? 0 : served / 8);
+    boolean tooLong = refused > 0 || nearDeadlines || delayNanos > usualNanosLeft;
     badWindows = growing && tooLong ? badWindows + 1 : 0;
     if (badWindows >= WINDOWS_TO_OVERLOAD && !isOverloaded(nowNanos)) {
       overloaded = true;
       lastShedNanos = nowNanos;
     }
-    startWindow();
+    startWindow(length);
   }
 
   /**
@@ -102,13 +110,17 @@ public final class Shedder {
    *     steps, so a call with less time left would only take the place of one that can succeed
    */
   public boolean shedsOldest(long nowNanos, int length, long nanosLeft, int running) {
+    if (stepNanos == 0 || length <= 1) {
+      return false;
+    }
+    boolean tooLate = nanosLeft < stepNanos * Math.min(length, running + running / 4);
+    // Short of overload, service may only be warming up, so a call first has half of its time.
     boolean sheds =
-        stepNanos > 0
-            && length > 1
-            && (nanosLeft < stepNanos * Math.min(length, running + running / 4)
-                || (isOverloaded(nowNanos) && stepNanos * length > OVERLOADED_DELAY_NANOS));
+        isOverloaded(nowNanos)
+            ? tooLate || stepNanos * length > OVERLOADED_DELAY_NANOS
+            : tooLate && nanosLeft < usualNanosLeft / 2;
     if (sheds) {
-      shedInWindow = true;
+      shed++;
       lastShedNanos = nowNanos;
     }
     return sheds;
@@ -125,12 +137,13 @@ public final class Shedder {
     return overloaded;
   }
 
-  private void startWindow() {
+  private void startWindow(int length) {
+    lengthAtStart = length;
     foundFull.set(0);
     windowNanos = 0;
     arrived = 0;
     served = 0;
     sumOfNanosLeft = 0;
-    shedInWindow = false;
+    shed = 0;
   }
 }

@@ -79,6 +79,18 @@ class ShedderTest {
   }
 
   @Test
+  void doesNotShedABurstWhileServiceWarmsUp() {
+    workers = 4;
+    workMillis = 450;
+    offer(136_000, 1);
+    offer(0, 2000);
+    workMillis = 1;
+    offer(0, 3000);
+
+    assertThat(succeeded).isEqualTo(136);
+  }
+
+  @Test
   void cutsAQueueThatHasCreptUpToItsDeadlines() {
     timeoutMillis = 1000;
     workMillis = 50;

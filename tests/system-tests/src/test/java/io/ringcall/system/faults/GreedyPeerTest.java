@@ -43,6 +43,7 @@ import reactor.core.publisher.Flux;
 @Execution(ExecutionMode.SAME_THREAD)
 class GreedyPeerTest extends FaultCase {
   private static final long TWICE_THE_BUDGET = 2 * (64L << 20) / 8;
+  private static final long ONE_CONNECTIONS_SHARE = (64L << 20) / 8 / 4;
   private static final int LARGEST = RawSocket.MAX_MESSAGE;
 
   @AutoClose private static final Site HOME = new Site();
@@ -71,9 +72,8 @@ class GreedyPeerTest extends FaultCase {
       for (int slot = 0; slot < RawSocket.SLOTS; slot++) {
         greedy.send(request(slot, function, RawSocket.encode(length)));
       }
-      // If the first results come before the last requests have started, those wait, and less is
-      // held.
-      until(() -> service.heldBytes() >= Math.min(LARGEST, 8L * length));
+      // Once a connection has its share of the budget unsent, its other requests wait.
+      until(() -> service.heldBytes() >= Math.max(length, ONE_CONNECTIONS_SHARE));
       until(() -> !fromAnotherThread || service.runningCalls() < RawSocket.SLOTS);
       anotherCallerIsServed(Carrier.TCP, address);
     }
