@@ -23,6 +23,7 @@
     <module>transport-roce</module>
     <module>integrations/bom</module>
     <module>integrations/testkit</module>
+    <module>integrations/grpc</module>
     <module>integrations/jackson</module>
     <module>integrations/kotlin</module>
     <module>integrations/micrometer</module>
@@ -116,6 +117,11 @@
       <dependency>
         <groupId>io.ringcall</groupId>
         <artifactId>ringcall-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringcall</groupId>
+        <artifactId>ringcall-grpc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,7 @@
     <module>basics</module>
     <module>cudaq</module>
     <module>decoder</module>
+    <module>grpc</module>
   </modules>
 
   <properties>

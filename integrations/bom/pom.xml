@@ -46,6 +46,11 @@
       </dependency>
       <dependency>
         <groupId>io.ringcall</groupId>
+        <artifactId>ringcall-grpc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ringcall</groupId>
         <artifactId>ringcall-jackson</artifactId>
         <version>${project.version}</version>
       </dependency>

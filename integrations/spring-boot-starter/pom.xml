@@ -38,6 +38,23 @@
     </dependency>
     <dependency>
       <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-grpc</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-api</artifactId>
+      <version>1.76.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-services</artifactId>
+      <version>1.76.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ringcall</groupId>
       <artifactId>ringcall-micrometer</artifactId>
       <optional>true</optional>
     </dependency>

@@ -49,6 +49,11 @@
     </dependency>
     <dependency>
       <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-grpc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ringcall</groupId>
       <artifactId>ringcall-jackson</artifactId>
       <scope>test</scope>
     </dependency>

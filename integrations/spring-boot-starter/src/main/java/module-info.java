@@ -10,6 +10,7 @@ module io.ringcall.spring {
   requires spring.boot.autoconfigure;
   requires spring.context;
   requires spring.core;
+  requires static io.ringcall.grpc;
   requires static io.ringcall.micrometer;
   requires static jakarta.validation;
   requires static org.mockito;

@@ -7,6 +7,7 @@ import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
 import io.ringcall.SharedBuffer;
 import io.ringcall.internal.buffer.BlockSlice;
+import io.ringcall.internal.caller.DeviceLanes;
 import io.ringcall.internal.caller.Dispatcher;
 import io.ringcall.internal.caller.Lanes;
 import io.ringcall.internal.caller.Route;
@@ -44,6 +45,10 @@ import reactor.core.scheduler.Scheduler;
  * on that loop, where nothing may block. Thread-safe.
  */
 public final class Device implements AutoCloseable {
+  static {
+    DeviceLanes.grant(device -> ((Device) device).lanes);
+  }
+
   private final Lanes lanes;
 
   /** The first lane, which speaks for the device. */

@@ -9,7 +9,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import reactor.core.publisher.Mono;
@@ -28,7 +27,7 @@ final class Devices implements SmartInitializingSingleton, DisposableBean {
       for (Remote remote : remotes) {
         Device device = build(remote, codecs, wiring, observers);
         byRelaxedName.put(
-            PropertyReader.relaxed(remote.name()), new NamedDevice(remote, device, codecs));
+            PropertyReader.relaxed(remote.name()), new NamedDevice(remote, device, codecs, wiring));
       }
     } catch (RuntimeException e) {
       all().forEach(named -> named.device().close());
@@ -61,6 +60,7 @@ final class Devices implements SmartInitializingSingleton, DisposableBean {
 
   @Override
   public void destroy() {
+    all().forEach(NamedDevice::closeChannel);
     Mono.when(all().stream().map(named -> named.device().closeGracefully()).toList()).block();
   }
 
@@ -79,16 +79,11 @@ final class Devices implements SmartInitializingSingleton, DisposableBean {
     wiring.inOrderFor(remote, DeviceInterceptor.class).forEach(builder::interceptor);
     remote.timeouts().forEach(builder::timeout);
     if (remote.replicasBean() != null) {
-      builder.replicas(feed(wiring, remote.replicasBean()));
+      builder.replicas(wiring.feed(remote.replicasBean()));
     }
     wiring
         .inOrderFor(remote, DeviceCustomizer.class)
         .forEach(customizer -> customizer.customize(remote.name(), builder));
     return PropertyReader.parse(remote.end().prefix() + ".address", address, at -> builder.build());
-  }
-
-  @SuppressWarnings("unchecked") // Elements of another type fail the feed, which the device logs.
-  private static Publisher<Collection<String>> feed(Wiring wiring, String bean) {
-    return wiring.beans().getBean(bean, Publisher.class);
   }
 }

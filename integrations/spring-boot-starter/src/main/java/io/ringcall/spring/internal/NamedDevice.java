@@ -18,9 +18,11 @@ final class NamedDevice {
   private final Device device;
   private final CodecRegistry codecs;
   private final Set<String> relaxedFunctions = ConcurrentHashMap.newKeySet();
+  private final GrpcBeans.@Nullable LazyChannel channel;
   private volatile boolean injectedWhole;
 
-  NamedDevice(Remote properties, Device device, CodecRegistry codecs) {
+  NamedDevice(Remote properties, Device device, CodecRegistry codecs, Wiring wiring) {
+    this.channel = GrpcBeans.PRESENT ? new GrpcBeans.LazyChannel(properties, wiring) : null;
     this.properties = properties;
     this.device = device;
     this.codecs = codecs;
@@ -39,6 +41,9 @@ final class NamedDevice {
       injectedWhole = true;
       return device;
     }
+    if (channel != null && channel.is(type)) {
+      return channel.get();
+    }
     Device retimed = device;
     for (RemoteMethod remote : RemoteInterface.methods(type, codecs)) {
       String function = remote.function().name();
@@ -49,6 +54,12 @@ final class NamedDevice {
       }
     }
     return retimed.proxy(type);
+  }
+
+  void closeChannel() {
+    if (channel != null) {
+      channel.close();
+    }
   }
 
   /** Only a warning, as a lazy bean may yet bring the function. */

@@ -40,7 +40,7 @@ record ServiceBeans(Wiring wiring) {
   Map<String, DeclaredErrors> declaredErrors() {
     CodecRegistry codecs = wiring.codecs();
     Map<String, DeclaredErrors> declared = new HashMap<>();
-    for (String name : annotated()) {
+    for (String name : withInterfaces()) {
       for (Class<?> type : interfacesOf(name, wiring.beans().getBean(name))) {
         for (RemoteMethod method : RemoteInterface.methods(type, codecs)) {
           declared.put(method.function().name(), Payloads.errorsOf(method.function()));
@@ -52,7 +52,7 @@ record ServiceBeans(Wiring wiring) {
 
   Service build(Refusals refusals) {
     Service.Builder service = Service.builder().codecs(wiring.codecs());
-    for (String name : annotated()) {
+    for (String name : withInterfaces()) {
       Object bean = wiring.beans().getBean(name);
       Object served =
           bean instanceof Advised advised ? ServingProxy.of(advised, refusals, roundBody()) : bean;
@@ -60,6 +60,9 @@ record ServiceBeans(Wiring wiring) {
         add(service, type, served);
         warnOfTransactions(type, bean);
       }
+    }
+    if (GrpcBeans.PRESENT) {
+      service.add(new GrpcBeans.Services(wiring).build());
     }
     wiring.inOrder(ServiceCustomizer.class).forEach(customizer -> customizer.customize(service));
     return service.build();
@@ -77,6 +80,12 @@ record ServiceBeans(Wiring wiring) {
             method, AopProxyUtils.ultimateTargetClass(bean), ServingProxy.advisorsOf(advised));
       }
     }
+  }
+
+  private List<String> withInterfaces() {
+    return annotated().stream()
+        .filter(name -> !(GrpcBeans.PRESENT && new GrpcBeans.Services(wiring).includes(name)))
+        .toList();
   }
 
   private List<String> annotated() {

@@ -10,6 +10,7 @@ import io.ringcall.spring.ForDevices;
 import io.ringcall.spring.internal.RingcallProperties.End;
 import io.ringcall.spring.internal.RingcallProperties.Remote;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.ssl.SslBundle;
@@ -58,6 +60,11 @@ record Wiring(ConfigurableListableBeanFactory beans) {
         }
       }
     }
+  }
+
+  @SuppressWarnings("unchecked") // Elements of another type fail the feed, which the device logs.
+  Publisher<Collection<String>> feed(String bean) {
+    return beans.getBean(bean, Publisher.class);
   }
 
   /** The {@link CodecRegistry} bean, and every {@link Codec} bean for the type that it declares. */
