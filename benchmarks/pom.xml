@@ -16,6 +16,7 @@
     <module>../jni</module>
     <module>../transport-netty-tcp</module>
     <module>../transport-roce</module>
+    <module>../integrations/grpc</module>
     <module>load</module>
     <module>ringcall</module>
     <module>netty</module>

@@ -48,31 +48,31 @@ public final class GrpcPeer implements Peer {
                     }))
             .build();
     return Integer.toString(
-        NettyServerBuilder.forAddress(Peer.loopback("0"))
-            .channelType(EpollServerSocketChannel.class)
-            .bossEventLoopGroup(loop)
-            .workerEventLoopGroup(loop)
-            .withChildOption(ChannelOption.TCP_NODELAY, true)
-            .flowControlWindow(WINDOW)
-            .directExecutor()
-            .addService(service)
-            .build()
-            .start()
-            .getPort());
+        serverBuilder().directExecutor().addService(service).build().start().getPort());
+  }
+
+  NettyServerBuilder serverBuilder() {
+    return NettyServerBuilder.forAddress(Peer.loopback("0"))
+        .channelType(EpollServerSocketChannel.class)
+        .bossEventLoopGroup(loop)
+        .workerEventLoopGroup(loop)
+        .withChildOption(ChannelOption.TCP_NODELAY, true)
+        .flowControlWindow(WINDOW);
+  }
+
+  NettyChannelBuilder channelBuilder(String address) {
+    return NettyChannelBuilder.forAddress(Peer.loopback(address))
+        .channelType(EpollSocketChannel.class)
+        .eventLoopGroup(loop)
+        .withOption(ChannelOption.TCP_NODELAY, true)
+        .flowControlWindow(WINDOW)
+        .usePlaintext()
+        .disableRetry();
   }
 
   /** Connects to the address that {@link #serve} returned. */
   public ManagedChannel channel(String address) {
-    ManagedChannel channel =
-        NettyChannelBuilder.forAddress(Peer.loopback(address))
-            .channelType(EpollSocketChannel.class)
-            .eventLoopGroup(loop)
-            .withOption(ChannelOption.TCP_NODELAY, true)
-            .flowControlWindow(WINDOW)
-            .usePlaintext()
-            .disableRetry()
-            .directExecutor()
-            .build();
+    ManagedChannel channel = channelBuilder(address).directExecutor().build();
     ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, new byte[1]); // Connects.
     return channel;
   }
