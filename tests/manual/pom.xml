@@ -45,6 +45,18 @@
     </dependency>
     <dependency>
       <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-grpc</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-api</artifactId>
+      <version>1.76.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.ringcall</groupId>
       <artifactId>ringcall-jackson</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -111,4 +111,8 @@ public abstract class Given {
   public record Item() {}
 
   public record Tag() {}
+
+  public record Level() {}
+
+  public abstract io.grpc.BindableService stockService();
 }

@@ -17,11 +17,13 @@ final class Snippet extends SimpleJavaFileObject {
   private static final String IMPORTS =
       """
       import static org.assertj.core.api.Assertions.*;
+      import io.grpc.ManagedChannel;
       import io.micrometer.common.*;
       import io.ringcall.*;
       import io.ringcall.DeviceCallException.Reason;
       import io.ringcall.client.*;
       import io.ringcall.cudaq.*;
+      import io.ringcall.grpc.*;
       import io.ringcall.internal.config.*;
       import io.ringcall.internal.config.Scheme.Trait;
       import io.ringcall.jackson.*;
