@@ -31,9 +31,9 @@ final class Report {
 
   void printStrain(Strain strain) {
     printRow("trouble", "rounds", "calls", "answers", "share");
-    for (Strain.Tally tally : strain.tallies) {
-      String share = 100 * tally.answers / Math.max(tally.calls, 1) + " %";
-      printRow(tally.name, tally.rounds, tally.calls, tally.answers, share);
+    for (Strain.TroubleCounts counts : strain.troubles) {
+      String share = 100 * counts.answers / Math.max(counts.calls, 1) + " %";
+      printRow(counts.name, counts.rounds, counts.calls, counts.answers, share);
     }
     System.out.println();
   }

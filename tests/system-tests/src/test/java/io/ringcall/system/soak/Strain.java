@@ -29,21 +29,21 @@ final class Strain {
   private static final int FULL_HEAP_MILLIS = 2000;
 
   /** The calls of one kind of trouble so far. */
-  static final class Tally {
+  static final class TroubleCounts {
     final String name;
     int rounds;
     long calls;
     long answers;
 
-    Tally(String name) {
+    TroubleCounts(String name) {
       this.name = name;
     }
   }
 
-  private final Tally overloads = new Tally("overload");
-  private final Tally sicknesses = new Tally("sick replica");
-  private final Tally heapSpikes = new Tally("heap spike");
-  final List<Tally> tallies = List.of(overloads, sicknesses, heapSpikes);
+  private final TroubleCounts overloads = new TroubleCounts("overload");
+  private final TroubleCounts sicknesses = new TroubleCounts("sick replica");
+  private final TroubleCounts heapSpikes = new TroubleCounts("heap spike");
+  final List<TroubleCounts> troubles = List.of(overloads, sicknesses, heapSpikes);
 
   private final Consumer<String> problems;
 
@@ -79,8 +79,8 @@ final class Strain {
   /** Brings the next trouble, and returns when all is well again. */
   void applyNext() {
     Device device = balanced.get(round % CARRIERS.size());
-    List<Device> troubled = direct.get(round / tallies.size() % REPLICAS);
-    Tally trouble = tallies.get(round++ % tallies.size());
+    List<Device> troubled = direct.get(round / troubles.size() % REPLICAS);
+    TroubleCounts trouble = troubles.get(round++ % troubles.size());
     if (trouble == overloads) {
       // The share of capacity is that of a crowded machine. Without shedding it falls further.
       offer(trouble, device, 3 * CAPACITY_PER_SECOND, 0.6 / 3);
@@ -102,7 +102,8 @@ final class Strain {
         .untilAsserted(() -> assertAllHome(device.stats()));
   }
 
-  private void offer(Tally trouble, Device device, int perSecond, double leastShareAnswered) {
+  private void offer(
+      TroubleCounts trouble, Device device, int perSecond, double leastShareAnswered) {
     int calls = perSecond * SECONDS;
     AtomicInteger answers = new AtomicInteger();
     AtomicInteger ended = new AtomicInteger();

@@ -17,8 +17,8 @@ import reactor.core.publisher.Mono;
 
 /** A replica of known capacity, which can fall sick or fill its heap. It obeys only "serve". */
 public final class StrainedService {
-  static final int THREADS = 2;
-  static final Duration WORK_TIME = Duration.ofMillis(20);
+  static final int THREADS = 16;
+  static final Duration WORK_TIME = Duration.ofMillis(160);
 
   /** Its argument, after {@link #WORK_TIME} on the blocking pool. */
   static final DeviceFunction<Integer, Integer> WORK = intFunction("work");
