@@ -7,9 +7,9 @@ import io.ringcall.DeviceFunction;
 import io.ringcall.Options;
 import io.ringcall.SharedBuffer;
 import io.ringcall.internal.buffer.BlockSlice;
-import io.ringcall.internal.caller.DeviceLanes;
+import io.ringcall.internal.caller.DeviceAccess;
 import io.ringcall.internal.caller.Dispatcher;
-import io.ringcall.internal.caller.Lanes;
+import io.ringcall.internal.caller.Dispatchers;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Location;
@@ -46,12 +46,12 @@ import reactor.core.scheduler.Scheduler;
  */
 public final class Device implements AutoCloseable {
   static {
-    DeviceLanes.grant(device -> ((Device) device).lanes);
+    DeviceAccess.grant(device -> ((Device) device).dispatchers);
   }
 
-  private final Lanes lanes;
+  private final Dispatchers dispatchers;
 
-  /** The first lane, which speaks for the device. */
+  /** The first dispatcher, which speaks for the device. */
   private final Dispatcher dispatcher;
 
   private final Route route;
@@ -61,9 +61,9 @@ public final class Device implements AutoCloseable {
   private final @Nullable Scheduler emitOn;
   private final boolean view;
 
-  private Device(Builder builder, Lanes lanes) {
-    this.lanes = lanes;
-    this.dispatcher = lanes.all().get(0);
+  private Device(Builder builder, Dispatchers dispatchers) {
+    this.dispatchers = dispatchers;
+    this.dispatcher = dispatchers.all().get(0);
     this.route = new Route(dispatcher, dispatcher.settings.nanos(Option.TIMEOUT));
     this.routesByFunction = new HashMap<>();
     builder.timeouts.forEach(
@@ -75,7 +75,7 @@ public final class Device implements AutoCloseable {
   }
 
   private Device(Device parent, Route route, Map<String, Route> routesByFunction) {
-    this.lanes = parent.lanes;
+    this.dispatchers = parent.dispatchers;
     this.dispatcher = parent.dispatcher;
     this.route = route;
     this.routesByFunction = routesByFunction;
@@ -181,7 +181,7 @@ public final class Device implements AutoCloseable {
    * closed, or meets something that waiting will not mend, such as a bad certificate or no RDMA.
    */
   public Mono<Void> ready() {
-    return lanes.awaitConnections();
+    return dispatchers.awaitConnections();
   }
 
   /** The service's functions, once {@link #ready}. Needs the native dialect. */
@@ -266,10 +266,10 @@ public final class Device implements AutoCloseable {
   /** The figures of this moment. They can still be read after closing. */
   public DeviceStats stats() {
     return new DeviceStats(
-        lanes.snapshot(),
+        dispatchers.snapshot(),
         dispatcher.ejectedReplicas(),
         dispatcher.replicas().lastError(),
-        lanes.busyNanos());
+        dispatchers.busyNanos());
   }
 
   /**
@@ -277,7 +277,7 @@ public final class Device implements AutoCloseable {
    * Completes when the connections are closed.
    */
   public Mono<Void> closeGracefully() {
-    return view ? Mono.empty() : lanes.closeGracefully();
+    return view ? Mono.empty() : dispatchers.closeGracefully();
   }
 
   /**
@@ -287,7 +287,7 @@ public final class Device implements AutoCloseable {
   @Override
   public void close() {
     if (!view) {
-      lanes.close(this);
+      dispatchers.close(this);
     }
   }
 
@@ -358,7 +358,7 @@ public final class Device implements AutoCloseable {
 
   private Route routeOf(DeviceFunction<?, ?> function) {
     String name = function.name();
-    return lanes.spread(
+    return dispatchers.spread(
         routesByFunction.isEmpty() ? route : routesByFunction.getOrDefault(name, route));
   }
 
@@ -458,18 +458,19 @@ public final class Device implements AutoCloseable {
       Transport transport = Transports.of(location.scheme());
       String shownAs = alias == null ? name : alias;
       int count = settings.get(Option.CONNECTIONS);
-      Lanes lanes =
-          new Lanes(count, loop -> new Dispatcher(name, shownAs, settings, transport, loop, hosts));
-      Scheduler timer = lanes.all().get(0).loop.scheduler();
+      Dispatchers dispatchers =
+          new Dispatchers(
+              count, loop -> new Dispatcher(name, shownAs, settings, transport, loop, hosts));
+      Scheduler timer = dispatchers.all().get(0).loop.scheduler();
       Flux<List<Address>> addresses =
           replicas == null
               ? Flux.just(location.addresses())
               : Membership.discover(name, location.scheme(), replicas, timer);
       Flux<List<Address>> shared = count == 1 ? addresses : addresses.replay(1).refCount(count);
-      for (Dispatcher lane : lanes.all()) {
-        lane.replicas().follow(Membership.targets(shared, settings, hosts, timer));
+      for (Dispatcher dispatcher : dispatchers.all()) {
+        dispatcher.replicas().follow(Membership.targets(shared, settings, hosts, timer));
       }
-      return new Device(this, lanes);
+      return new Device(this, dispatchers);
     }
 
     private void checkCallable(List<Address> addresses) {

@@ -90,9 +90,9 @@ public record Route(
     return with(new Routing(routing.failFast(), keyHash, null), replyListener);
   }
 
-  Route on(Dispatcher lane) {
+  Route on(Dispatcher other) {
     return new Route(
-        lane,
+        other,
         timeoutNanos,
         streamTimeoutNanos,
         spentNanos,

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Values of the JDK that the obvious way of writing them would change. */
@@ -50,7 +51,7 @@ class JdkTypesTest {
 
   @Test
   void anIterableNeedNotBeACollection() {
-    Iterable<String> names = List.of("a", "b")::iterator;
+    Iterable<String> names = () -> Stream.of("a", "b").iterator();
     assertThat(Trip.of(Api.class, "iterable").sendOne(names)).isEqualTo(List.of("a", "b"));
   }
 }

@@ -1,9 +1,9 @@
 package io.ringcall.grpc;
 
 import io.ringcall.client.Device;
-import io.ringcall.internal.caller.DeviceLanes;
+import io.ringcall.internal.caller.DeviceAccess;
 import io.ringcall.internal.caller.Dispatcher;
-import io.ringcall.internal.caller.Lanes;
+import io.ringcall.internal.caller.Dispatchers;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.replica.Reachability;
@@ -16,21 +16,21 @@ import reactor.core.publisher.Mono;
  * or shuts down, and each call until it ends; the last to let go closes it. Thread-safe.
  */
 final class ChannelDevice {
-  private final Lanes lanes;
+  private final Dispatchers dispatchers;
   private final Route failingFast;
   private final Route waiting;
   private final AtomicInteger holders = new AtomicInteger(1);
 
   ChannelDevice(Device device, boolean hasTimeout) {
-    this.lanes = DeviceLanes.of(device);
-    Dispatcher first = lanes.all().get(0);
+    this.dispatchers = DeviceAccess.dispatchersOf(device);
+    Dispatcher first = dispatchers.all().get(0);
     long timeout = hasTimeout ? first.settings.nanos(Option.TIMEOUT) : CallDeadlines.NONE_NANOS;
     this.failingFast = new Route(first, timeout).withFailFast(true);
     this.waiting = failingFast.withFailFast(false);
   }
 
   Route route(boolean waitForReady) {
-    return lanes.spread(waitForReady ? waiting : failingFast);
+    return dispatchers.spread(waitForReady ? waiting : failingFast);
   }
 
   Flux<Reachability> reachability() {
@@ -50,10 +50,12 @@ final class ChannelDevice {
 
   /** Fails the calls that it still has, and does not wait. */
   void close() {
-    lanes.all().forEach(lane -> lane.close(false));
+    dispatchers.all().forEach(dispatcher -> dispatcher.close(false));
   }
 
   Mono<Void> onClose() {
-    return Flux.fromIterable(lanes.all()).concatMap(lane -> lane.closing.asMono()).then();
+    return Flux.fromIterable(dispatchers.all())
+        .concatMap(dispatcher -> dispatcher.closing.asMono())
+        .then();
   }
 }

@@ -15,8 +15,6 @@ import org.openjdk.jcstress.infra.results.L_Result;
  * and what the handler heard of its items. Any that is not listed is forbidden.
  */
 public final class StreamRaces {
-  private static final Exception BROKEN = new IllegalStateException("on purpose");
-
   private StreamRaces() {}
 
   @JCStressTest
@@ -89,7 +87,7 @@ public final class StreamRaces {
       open();
       takeItems();
       world.settle();
-      source.tryEmitError(BROKEN).orThrow();
+      source.tryEmitError(new IllegalStateException("on purpose")).orThrow();
     }
 
     @Actor

@@ -11,19 +11,19 @@ import reactor.core.publisher.Mono;
  * A device's dispatchers: one for each of its {@code connections}, each on a loop of its own.
  * Thread-safe.
  */
-public final class Lanes {
+public final class Dispatchers {
   private final List<Dispatcher> all;
   private final AtomicInteger turns = new AtomicInteger();
 
-  /** {@code opener} takes the index of a loop. If it throws, the lanes before are closed. */
-  public Lanes(int count, IntFunction<Dispatcher> opener) {
+  /** {@code opener} takes the index of a loop. If it throws, the dispatchers before are closed. */
+  public Dispatchers(int count, IntFunction<Dispatcher> opener) {
     List<Dispatcher> opened = new ArrayList<>();
     try {
       for (int i = 0; i < count; i++) {
         opened.add(opener.apply(i));
       }
     } catch (RuntimeException | Error e) {
-      opened.forEach(lane -> lane.close(false));
+      opened.forEach(dispatcher -> dispatcher.close(false));
       throw e;
     }
     this.all = List.copyOf(opened);
@@ -33,7 +33,10 @@ public final class Lanes {
     return all;
   }
 
-  /** The route, on the lane whose turn it is. A key keeps to one lane, and so keeps its order. */
+  /**
+   * The route, on the dispatcher whose turn it is. A key keeps to one dispatcher, and so keeps its
+   * order.
+   */
   public Route spread(Route route) {
     if (all.size() == 1) {
       return route;
@@ -43,31 +46,33 @@ public final class Lanes {
   }
 
   public Mono<Void> awaitConnections() {
-    return Flux.fromIterable(all).flatMap(lane -> lane.replicas().awaitConnection()).then();
+    return Flux.fromIterable(all)
+        .flatMap(dispatcher -> dispatcher.replicas().awaitConnection())
+        .then();
   }
 
   public DeviceCounters.Snapshot snapshot() {
     return all.stream()
-        .map(lane -> lane.counters.snapshot())
+        .map(dispatcher -> dispatcher.counters.snapshot())
         .reduce(DeviceCounters.Snapshot::plus)
         .orElseThrow();
   }
 
   public long busyNanos() {
-    return all.stream().mapToLong(lane -> lane.loop.busyNanos()).sum();
+    return all.stream().mapToLong(dispatcher -> dispatcher.loop.busyNanos()).sum();
   }
 
   public Mono<Void> closeGracefully() {
-    return Mono.fromRunnable(() -> all.forEach(lane -> lane.close(true)))
-        .thenMany(Flux.fromIterable(all).concatMap(lane -> lane.closing.asMono()))
+    return Mono.fromRunnable(() -> all.forEach(dispatcher -> dispatcher.close(true)))
+        .thenMany(Flux.fromIterable(all).concatMap(dispatcher -> dispatcher.closing.asMono()))
         .then();
   }
 
   /** Waits until they have closed, unless this thread must not block. */
   public void close(Object device) {
-    all.forEach(lane -> lane.close(false));
-    if (all.stream().noneMatch(lane -> lane.loop.inLoop())) {
-      all.forEach(lane -> lane.closing.awaitIfAllowed(device));
+    all.forEach(dispatcher -> dispatcher.close(false));
+    if (all.stream().noneMatch(dispatcher -> dispatcher.loop.inLoop())) {
+      all.forEach(dispatcher -> dispatcher.closing.awaitIfAllowed(device));
     }
   }
 }
