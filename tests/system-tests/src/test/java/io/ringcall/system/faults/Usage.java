@@ -5,6 +5,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -17,7 +20,9 @@ import java.util.stream.Stream;
  */
 public record Usage(long heapKib, long directKib, long descriptors, long mappings, long threads) {
   public static Usage measure() {
-    System.gc();
+    // The end of the second collection shows that all which the first found has been unmapped.
+    collect();
+    collect();
     // What is in use now would count the allocation buffers that threads have taken since.
     long heap =
         ManagementFactory.getMemoryPoolMXBeans().stream()
@@ -41,6 +46,20 @@ public record Usage(long heapKib, long directKib, long descriptors, long mapping
           ManagementFactory.getThreadMXBean().getThreadCount());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns once the JVM has begun to free what the collection found. */
+  private static void collect() {
+    ReferenceQueue<Object> queue = new ReferenceQueue<>();
+    Reference<Object> marker = new PhantomReference<>(new Object(), queue);
+    System.gc();
+    try {
+      queue.remove();
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    } finally {
+      Reference.reachabilityFence(marker);
     }
   }
 
