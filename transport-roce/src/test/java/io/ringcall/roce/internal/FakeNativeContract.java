@@ -1,8 +1,13 @@
 package io.ringcall.roce.internal;
 
+import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.Options;
+import io.ringcall.SharedBuffer;
+import io.ringcall.client.Device;
 import io.ringcall.contract.NativeContract;
+import io.ringcall.contract.Store;
 import io.ringcall.jni.internal.Fabric;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The native contract on one fabric of the fake. */
@@ -29,5 +34,21 @@ abstract class FakeNativeContract extends NativeContract {
   @Override
   protected int manyCalls() {
     return 10_000;
+  }
+
+  @Test
+  void aSharedBufferIsRegisteredOnceAndAFailureToRegisterFailsOnlyItsCall() {
+    Device device = pair(new Store().service(), "");
+    Store.Api api = device.proxy(Store.Api.class);
+    try (SharedBuffer known = device.allocate(9000);
+        SharedBuffer fresh = device.allocate(9000)) {
+      expect(api.fill(known, (byte) 1, 9000), 9000);
+      rdma.shim.fail("register", FakeDevices.ENOMEM);
+
+      expect(api.fill(known.slice(10, 100), (byte) 2, 100), 100);
+      expectFailure(api.fill(fresh, (byte) 3, 1), Reason.OVERLOADED, false, "cannot register");
+      expect(fresh.returned());
+      expect(api.fill(known, (byte) 4, 9000), 9000);
+    }
   }
 }
