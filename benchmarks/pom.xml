@@ -21,6 +21,7 @@
     <module>ringcall</module>
     <module>netty</module>
     <module>grpc</module>
+    <module>buffers</module>
     <module>rsocket</module>
     <module>aeron</module>
     <module>gateway</module>
