@@ -43,6 +43,7 @@ public final class Borrowing {
   private final boolean blocking;
   private @Nullable Alarm patience;
   private volatile boolean ended;
+  private boolean gaveUpWaiting;
   private boolean revoked;
   private boolean held;
   private boolean released;
@@ -201,6 +202,7 @@ public final class Borrowing {
   }
 
   void stopWaiting() {
+    gaveUpWaiting = true;
     endPatience();
     try {
       runs.forEach(HandlerWatch::cancelNow);
@@ -228,9 +230,14 @@ public final class Borrowing {
     }
   }
 
-  /** A blocking handler has returned by now, even if it was cancelled and so never said so. */
+  /**
+   * A blocking handler has returned by now, even if it was cancelled and so never said so. But if
+   * it had to be waited for after that, it has left work running on another thread.
+   */
   private boolean mayStillWrite() {
-    return !blocking && !runs.stream().allMatch(HandlerWatch::isDone) && isWrittenInPlace();
+    return (!blocking || gaveUpWaiting)
+        && !runs.stream().allMatch(HandlerWatch::isDone)
+        && isWrittenInPlace();
   }
 
   private void sendReturns() {

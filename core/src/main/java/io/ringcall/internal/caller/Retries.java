@@ -7,6 +7,7 @@ import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.payload.Payloads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -123,11 +124,13 @@ final class Retries {
     dispatcher.sendAgain(exchange);
   }
 
+  // A hedge of a call that lends would leave the buffer with the loser after the result.
   void onSent(Exchange<?, ?> exchange, long nowNanos) {
     if (hedgeAfterNanos != NO_HEDGING
         && exchange.function.isIdempotent()
         && exchange.function.kind() == Kind.UNARY
-        && exchange.attempts() == null) {
+        && exchange.attempts() == null
+        && Payloads.buffersOf(exchange.function).isEmpty()) {
       Hedge<?, ?> hedge = Hedge.of(exchange);
       hedge.deadlineNanos = nowNanos + hedgeAfterNanos;
       unsentHedges.add(hedge);
