@@ -7,6 +7,7 @@ import io.ringcall.Blocking;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.contract.Logged;
+import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import javax.sql.DataSource;
@@ -48,6 +49,7 @@ class TransactionsTest {
       return switch (how) {
         case "throw" -> throw refusal;
         case "error" -> Mono.error(refusal);
+        case "checked" -> Mono.error(new IOException("the receipt was not written"));
         case "deferred" -> Mono.fromRunnable(() -> write(how + " late")).then(Mono.error(refusal));
         default -> Mono.fromRunnable(() -> write(how + " late")).thenReturn("done");
       };
@@ -86,6 +88,12 @@ class TransactionsTest {
     DataSourceTransactionManager transactions() {
       return new DataSourceTransactionManager(source);
     }
+
+    @Bean
+    ExceptionMapper checked() {
+      return error ->
+          error instanceof IOException ? DeviceCallException.withStatus(409, "closed") : null;
+    }
   }
 
   @EnableTransactionManagement
@@ -104,7 +112,7 @@ class TransactionsTest {
         .run(
             context -> {
               Ledger ledger = context.getBean(User.class).ledger();
-              for (String how : List.of("throw", "error", "deferred")) {
+              for (String how : List.of("throw", "error", "deferred", "checked")) {
                 assertFails(ledger.debit(how), Reason.HANDLER_FAILED, true)
                     .returns(409, DeviceCallException::status);
               }

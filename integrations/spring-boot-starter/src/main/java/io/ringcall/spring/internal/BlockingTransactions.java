@@ -40,7 +40,10 @@ record BlockingTransactions(BeanFactory beans) {
       Duration left = Duration.ofNanos(Math.max(0, HandlerContext.nanosLeft(handler)));
       return Mono.justOrEmpty(outcome.contextWrite(handler).block(left));
     } catch (RuntimeException e) {
-      throw Exceptions.unwrap(e);
+      // Spring commits after a checked exception, so an undeclared one stays wrapped until it has
+      // passed the transaction's advice.
+      Throwable error = Exceptions.unwrap(e);
+      throw ServingProxy.isDeclared(error, call) ? error : e;
     }
   }
 

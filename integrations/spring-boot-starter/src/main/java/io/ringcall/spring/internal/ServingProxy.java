@@ -15,6 +15,7 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.support.AopUtils;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -70,7 +71,7 @@ final class ServingProxy {
       // A proxy would wrap a checked exception that the Mono may carry and the method does not
       // declare.
       if (call.getMethod().getReturnType() == Mono.class) {
-        return Mono.error(judge.apply(e));
+        return Mono.error(judge.apply(Exceptions.unwrap(e)));
       }
       throw judge.apply(e);
     }
@@ -81,7 +82,7 @@ final class ServingProxy {
   }
 
   // As in core, "throws Exception" declares nothing.
-  private static boolean isDeclared(Throwable error, MethodInvocation call) {
+  static boolean isDeclared(Throwable error, MethodInvocation call) {
     return Stream.of(call.getMethod().getExceptionTypes())
         .anyMatch(type -> type.isInstance(error) && !type.isAssignableFrom(RuntimeException.class));
   }
