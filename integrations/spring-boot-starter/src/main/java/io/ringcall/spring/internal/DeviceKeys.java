@@ -28,6 +28,7 @@ public record DeviceKeys(
     Boolean wholeRing,
     Integer maxWaiting,
     DataSize maxMessage,
+    DataSize messageBudget,
     Integer maxStreams,
     Duration liveness,
     Duration handshakeTimeout,

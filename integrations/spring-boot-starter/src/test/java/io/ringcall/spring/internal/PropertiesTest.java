@@ -47,7 +47,6 @@ class PropertiesTest {
       List.of(
           "max-connections",
           "allow",
-          "message-budget",
           "buffer-budget",
           "blocking-threads",
           "blocking-queue",
