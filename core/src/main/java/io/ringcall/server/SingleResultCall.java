@@ -1,5 +1,8 @@
 package io.ringcall.server;
 
+import io.ringcall.DeviceCallException.Reason;
+import io.ringcall.internal.CallFailures;
+import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.Refusal;
 import org.jspecify.annotations.Nullable;
@@ -68,10 +71,22 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
       runner.limits.onAnswered(handler.function().id(), this);
       runner.answer(handler, argument, result, responder, this);
     } else {
-      runner.limits.onAborted(handler.function().id(), this);
       runner.answerFailure(handler, error, deadlineNanos, responder, this);
+      if (isAnAnswer(error)) {
+        runner.limits.onAnswered(handler.function().id(), this);
+      } else {
+        runner.limits.onAborted(handler.function().id(), this);
+      }
     }
     afterAnswer();
+  }
+
+  /** Whether the handler meant the failure as its outcome, such as "not found". */
+  private boolean isAnAnswer(Throwable failure) {
+    Refusal meant = CallFailures.refusalIn(failure);
+    return meant == null
+        ? Payloads.errorsOf(handler.function()).find(failure) != null
+        : CallFailures.reasonOf(meant.status) != Reason.OVERLOADED;
   }
 
   @Override
