@@ -99,7 +99,8 @@ public final class IncomingCall {
 
   /**
    * Sets an entry of the metadata that goes back ahead of the results, or with the end if there is
-   * no result. A caller on the plain dialect, or of Ringcall 0.1.0, does not get it.
+   * no result. A caller on the plain dialect, or of Ringcall 0.1.0, does not get it. Keys that
+   * begin with {@code :bulk-} are reserved for the gRPC adapter, which may send up to 1 MiB.
    *
    * @throws IllegalStateException after the first result, the end or {@link #sendReplyHeaders}
    * @throws IllegalArgumentException if the headers would exceed 8 KiB
@@ -121,7 +122,8 @@ public final class IncomingCall {
 
   /**
    * Sets an entry of the metadata that goes back when the handler completes or fails. A caller on
-   * the plain dialect, or of Ringcall 0.1.0, does not get it.
+   * the plain dialect, or of Ringcall 0.1.0, does not get it. The keys that {@link #putReplyHeader}
+   * reserves are reserved here too.
    *
    * @throws IllegalStateException after the end; {@code doOnTerminate} is in time, and {@code
    *     doFinally} is not

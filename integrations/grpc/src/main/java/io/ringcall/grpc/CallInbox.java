@@ -128,8 +128,9 @@ final class CallInbox implements Runnable {
     try {
       executor.execute(this);
     } catch (RuntimeException refused) {
-      closed = true;
       reader.onListenerFailed(refused);
+      // The call has now ended, and its listener must still hear that. This thread holds the wakes.
+      CallExecutors.SHARED.execute(this);
     }
   }
 

@@ -77,6 +77,7 @@ final class GrpcHandlers {
   }
 
   private Flux<Parcel> callByName(byte[] argument, Flux<Parcel> items, ContextView context) {
+    MetadataEntries.checkInbound(argument.length, settings.maxInboundMetadata());
     Map<String, String> headers;
     try {
       headers = MetadataEntries.fromBytes(argument);

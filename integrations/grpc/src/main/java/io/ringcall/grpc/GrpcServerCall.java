@@ -91,11 +91,7 @@ final class GrpcServerCall<Q, R> extends ServerCall<Q, R> implements CallInbox.R
   }
 
   private static Metadata readHeaders(Map<String, String> entries, int limit) {
-    long length = MetadataEntries.length(entries);
-    if (length > limit) {
-      throw GrpcStatuses.toFailure(
-          GrpcStatuses.tooLarge("gRPC metadata", length, limit, "maxInboundMetadataSize"));
-    }
+    MetadataEntries.checkInbound(MetadataEntries.length(entries), limit);
     try {
       return MetadataEntries.toMetadata(entries);
     } catch (IllegalArgumentException e) {
@@ -207,8 +203,11 @@ final class GrpcServerCall<Q, R> extends ServerCall<Q, R> implements CallInbox.R
     // A caller makes up empty headers itself, so only a stream, which may be silent, sends them.
     if (!ended.get() && (!entries.isEmpty() || incoming.kind().streams())) {
       Map<String, String> folded = fold(entries, "headers");
-      if (put(folded, incoming::putReplyHeader)) {
+      Status refusal = put(folded, incoming::putReplyHeader);
+      if (refusal == null) {
         incoming.sendReplyHeaders();
+      } else {
+        abort(refusal);
       }
     }
   }
@@ -254,13 +253,16 @@ final class GrpcServerCall<Q, R> extends ServerCall<Q, R> implements CallInbox.R
     return Map.of();
   }
 
-  /** Returns false if the call has ended meanwhile. */
-  private static boolean put(Map<String, String> entries, BiConsumer<String, String> reply) {
+  /** Returns how to end the call if Ringcall's interceptors have left too little room. */
+  private static @Nullable Status put(
+      Map<String, String> entries, BiConsumer<String, String> reply) {
     try {
       entries.forEach(reply);
-      return true;
+      return null;
     } catch (IllegalStateException tooLate) {
-      return false;
+      return null;
+    } catch (IllegalArgumentException full) {
+      return Status.RESOURCE_EXHAUSTED.withDescription(full.getMessage());
     }
   }
 
@@ -269,11 +271,13 @@ final class GrpcServerCall<Q, R> extends ServerCall<Q, R> implements CallInbox.R
     if (!ended.compareAndSet(false, true)) {
       return false;
     }
-    if (!trailers.isEmpty()) {
-      put(trailers, incoming::putReplyTrailer);
+    Status refusal = trailers.isEmpty() ? null : put(trailers, incoming::putReplyTrailer);
+    tracers.onClosed(refusal == null ? status : refusal);
+    if (refusal != null) {
+      answer.abort(refusal);
+      onAnswered();
     }
-    tracers.onClosed(status);
-    return true;
+    return refusal == null;
   }
 
   void onAnswered() {

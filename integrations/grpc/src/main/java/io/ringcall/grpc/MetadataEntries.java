@@ -85,6 +85,14 @@ final class MetadataEntries {
     return entries.isEmpty() ? 0 : io.ringcall.internal.wire.Metadata.length(entries);
   }
 
+  /** Throws a failure for the caller if a request's headers take more than the server's limit. */
+  static void checkInbound(long length, int limit) {
+    if (length > limit) {
+      throw GrpcStatuses.toFailure(
+          GrpcStatuses.tooLarge("gRPC metadata", length, limit, "maxInboundMetadataSize"));
+    }
+  }
+
   static boolean fit(Map<String, String> entries) {
     return length(entries) <= NativeFrame.MAX_METADATA_LENGTH;
   }
@@ -103,11 +111,21 @@ final class MetadataEntries {
     return bulk;
   }
 
-  /** Undoes {@link #fold}. Throws as {@link #fromBytes} does. */
+  /**
+   * Undoes {@link #fold}, and keeps what Ringcall's interceptors added. Throws as {@link
+   * #fromBytes} does.
+   */
   static Map<String, String> unfold(Map<String, String> entries) {
-    return entries.containsKey(BULK_PREFIX + 0)
-        ? fromBytes(String.join("", entries.values()).getBytes(ISO_8859_1))
-        : entries;
+    if (!entries.containsKey(BULK_PREFIX + 0)) {
+      return entries;
+    }
+    Map<String, String> all = new LinkedHashMap<>(entries);
+    StringBuilder bulk = new StringBuilder();
+    for (int index = 0; all.containsKey(BULK_PREFIX + index); index++) {
+      bulk.append(all.remove(BULK_PREFIX + index));
+    }
+    all.putAll(fromBytes(bulk.toString().getBytes(ISO_8859_1)));
+    return all;
   }
 
   /** Entries of any size: keys and values in turn, each an int length and that much UTF-8. */

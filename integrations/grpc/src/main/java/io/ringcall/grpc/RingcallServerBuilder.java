@@ -41,6 +41,9 @@ public final class RingcallServerBuilder extends ServerBuilder<RingcallServerBui
   private static final String STAYS_OPEN = "a connection stays open while its caller lives";
   private static final String LONGEST_GRACE = "30d";
 
+  /** As in gRPC. Headers are decoded before any interceptor can refuse their caller. */
+  private static final int DEFAULT_MAX_INBOUND_METADATA = 8 * 1024;
+
   private final EndOptions end;
   private final Map<String, ServerServiceDefinition> services = new LinkedHashMap<>();
   private final List<Service> natives = new ArrayList<>();
@@ -53,6 +56,7 @@ public final class RingcallServerBuilder extends ServerBuilder<RingcallServerBui
 
   private RingcallServerBuilder(String address) {
     this.end = new EndOptions(address);
+    end.maxInboundMetadata = DEFAULT_MAX_INBOUND_METADATA;
     // gRPC's shutdown waits for as long as its calls take.
     end.derived.put(Option.GRACE.name(), LONGEST_GRACE);
   }

@@ -32,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -51,6 +52,10 @@ class GrpcCallTest {
 
   /** Serves a two-way stream that the test drives through {@link #served}. */
   private Recorder openStream() throws Exception {
+    return openStream(ends.serverBuilder());
+  }
+
+  private Recorder openStream(RingcallServerBuilder server) throws Exception {
     ServerCallHandler<String, String> handler =
         (call, headers) -> {
           served.complete(call);
@@ -76,7 +81,7 @@ class GrpcCallTest {
             }
           };
         };
-    ends.start(ends.serverBuilder().addService(Texts.service(BIDI_STREAMING, handler)));
+    ends.start(server.addService(Texts.service(BIDI_STREAMING, handler)));
     return new Recorder(ends.open(), BIDI_STREAMING);
   }
 
@@ -229,6 +234,34 @@ class GrpcCallTest {
     own.shutdown();
 
     assertThat(threads).containsExactly("ringcall-grpc", "loop", "own", "own");
+  }
+
+  @Test
+  void aCallerWhoseExecutorRefusesStillHearsOfTheEnd() throws Exception {
+    ends.start(ends.serverBuilder().addService(answering(in -> in)));
+    ExecutorService refusing = Executors.newSingleThreadExecutor();
+    refusing.shutdown();
+
+    Recorder reply =
+        new Recorder(ends.open(ends.channelBuilder().executor(refusing)), UNARY).ask("");
+
+    Status status = reply.status.get(20, SECONDS);
+    assertThat(status.getCode()).isEqualTo(Code.CANCELLED);
+    assertThat(status.getCause()).isInstanceOf(RejectedExecutionException.class);
+  }
+
+  @Test
+  void aHandlerWhoseExecutorRefusesStillHearsOfTheEnd() throws Exception {
+    ExecutorService own = Executors.newSingleThreadExecutor();
+    Recorder caller = openStream(ends.serverBuilder().executor(own));
+    served.join();
+    own.shutdown();
+    assertThat(own.awaitTermination(20, SECONDS)).isTrue();
+
+    caller.call.sendMessage("");
+
+    assertThat(caller.code()).isEqualTo(Code.UNKNOWN);
+    assertThat(ending.get(20, SECONDS)).isEqualTo("cancelled");
   }
 
   @Test

@@ -18,8 +18,11 @@ import io.grpc.Status;
 import io.grpc.Status.Code;
 import io.grpc.protobuf.StatusProto;
 import io.grpc.stub.ServerCalls;
+import io.ringcall.server.Server;
+import io.ringcall.server.Service;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,7 +52,10 @@ class MetadataTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 6000, 8192, 200_000})
   void everyValueSurvivesInHeadersAndTrailers(int length) throws Exception {
-    ends.start(ends.serverBuilder().addService(Texts.service(UNARY, MetadataTest::mirror)));
+    ends.start(
+        ends.serverBuilder()
+            .maxInboundMetadataSize(1 << 20)
+            .addService(Texts.service(UNARY, MetadataTest::mirror)));
     Metadata sent = new Metadata();
     List.of(noise(length), new byte[0], noise(256)).forEach(value -> sent.put(BINARY, value));
     List.of("a, b", "", "c").forEach(value -> sent.put(TEXT, value));
@@ -112,13 +118,70 @@ class MetadataTest {
     Channel channel = ends.open(ends.channelBuilder().maxInboundMetadataSize(1000));
 
     for (int length : new int[] {1500, 2500, 25_000}) {
-      Metadata sent = new Metadata();
-      sent.put(TEXT, "x".repeat(length));
+      Metadata sent = note(length);
       Status status = new Recorder(channel, UNARY, CallOptions.DEFAULT, sent).ask("").status.join();
       assertThat(status.getCode()).isEqualTo(Code.RESOURCE_EXHAUSTED);
       assertThat(status.getDescription())
           .contains(length < 2000 ? "1000" : "2000", "maxInboundMetadataSize");
     }
+  }
+
+  @Test
+  void aServerTakes8KiBOfHeadersUnlessItIsToldOtherwise() throws Exception {
+    ends.start(ends.serverBuilder().addService(Texts.answering(in -> in)));
+    Channel channel = ends.open();
+
+    Recorder within = new Recorder(channel, UNARY, CallOptions.DEFAULT, note(8000)).ask("");
+    Recorder beyond = new Recorder(channel, UNARY, CallOptions.DEFAULT, note(8200)).ask("");
+
+    assertThat(within.code()).isEqualTo(Code.OK);
+    assertThat(beyond.code()).isEqualTo(Code.RESOURCE_EXHAUSTED);
+    assertThat(beyond.status.join().getDescription()).contains("8192", "maxInboundMetadataSize");
+  }
+
+  @Test
+  void largeTrailersArriveBesideThoseOfARingcallInterceptor() throws Exception {
+    Recorder reply = trailersBehindAnInterceptor(20_000);
+
+    assertThat(reply.code()).isEqualTo(Code.ABORTED);
+    assertThat(reply.trailers.get(TEXT)).hasSize(20_000);
+    assertThat(reply.trailers.get(MetadataEntries.textKey("cost"))).hasSize(100);
+  }
+
+  @Test
+  void trailersThatARingcallInterceptorLeftNoRoomForEndTheCall() throws Exception {
+    Recorder reply = trailersBehindAnInterceptor(8150);
+
+    assertThat(reply.code()).isEqualTo(Code.RESOURCE_EXHAUSTED);
+    assertThat(reply.status.join().getDescription()).contains("trailers", "8192");
+  }
+
+  private Recorder trailersBehindAnInterceptor(int length) throws Exception {
+    Service service =
+        ends.serverBuilder()
+            .addService(
+                Texts.unary((in, out) -> out.onError(Status.ABORTED.asException(note(length)))))
+            .buildService();
+    Server.Builder builder =
+        Server.builder(ends.address)
+            .interceptor(
+                (call, next) -> {
+                  call.putReplyTrailer("cost", "9".repeat(100));
+                  return next;
+                });
+    try (Server server = builder.bind(service).block()) {
+      Recorder reply =
+          new Recorder(ends.open(RingcallChannelBuilder.forTarget(server.address())), UNARY)
+              .ask("");
+      reply.status.get(20, TimeUnit.SECONDS);
+      return reply;
+    }
+  }
+
+  private static Metadata note(int length) {
+    Metadata metadata = new Metadata();
+    metadata.put(TEXT, "x".repeat(length));
+    return metadata;
   }
 
   @Test
