@@ -54,7 +54,7 @@ final class CallRunner {
     this.caller = caller;
     this.log = new CallLog(admission.log, caller);
     this.poolShare = resources.blockingPool.shares.open(loop::nanoTime);
-    this.limits = new ConcurrencyLimits(loop::nanoTime);
+    this.limits = new ConcurrencyLimits(loop::turnNanos);
     this.onIdle = onIdle;
     this.unanswered = new DeadlineQueue<>(loop, this::onDeadline);
   }

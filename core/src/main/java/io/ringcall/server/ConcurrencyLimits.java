@@ -8,14 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sheds load that queues inside reactive handlers, such as for a pool of connections, where only
- * deadlines show it. When most calls of a function that used to answer run out of time, the number
- * that one caller may have running is halved. Answers raise it again, and it is lifted once it has
- * not been needed for a second. A function with no such trouble has no state here. Owned by the
- * loop.
+ * deadlines show it. A queue makes answers come later and later, until most calls run out of time.
+ * A long poll also runs out of time, but its answers are as often early as late. After the first
+ * pattern, the number that one caller may have running is halved. Answers raise it again, and it is
+ * lifted once it has not been needed for a second. Owned by the loop.
  */
 final class ConcurrencyLimits {
   private static final int MIN_LIMIT = 4;
   private static final int MIN_LATE_CALLS = 16;
+  private static final int LATE_ANSWERS_IN_A_ROW = 12;
   private static final long MIN_ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
   // A caller's cancel at its own deadline may come just before the deadline here.
   private static final long ALMOST_LATE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
@@ -25,10 +26,12 @@ final class ConcurrencyLimits {
   private final LongSupplier clock;
   private final Map<Integer, Limit> troubled = new HashMap<>(0);
 
-  // A bit for each function, by the low bits of its id, so that a healthy one needs no look-up.
-  private long answered;
+  // These go by the low bits of a function's id, so that a healthy one needs no look-up.
+  private final long[] mostNanosLeft = new long[Long.SIZE];
+  private final byte[] lateAnswersInARow = new byte[Long.SIZE];
   private long maybeTroubled;
 
+  /** {@code clock} is read for every answer, so it must be cheap, and may lag by a turn. */
   ConcurrencyLimits(LongSupplier clock) {
     this.clock = clock;
   }
@@ -40,7 +43,12 @@ final class ConcurrencyLimits {
   }
 
   void onAnswered(int function, ServedCall call) {
-    answered |= 1L << function;
+    int at = function & (Long.SIZE - 1);
+    long nanosLeft = call.nanosLeftAt(clock.getAsLong());
+    mostNanosLeft[at] = Math.max(mostNanosLeft[at], nanosLeft);
+    boolean wasLate = nanosLeft < mostNanosLeft[at] / 2;
+    lateAnswersInARow[at] =
+        (byte) (wasLate ? Math.min(lateAnswersInARow[at] + 1, LATE_ANSWERS_IN_A_ROW) : 0);
     Limit limit = limitOf(function);
     if (limit != null) {
       limit.onAnswered(call, clock.getAsLong());
@@ -52,7 +60,8 @@ final class ConcurrencyLimits {
     long now = clock.getAsLong();
     boolean late = call.nanosLeftAt(now) < ALMOST_LATE_NANOS;
     Limit limit = limitOf(function);
-    if (late && (answered & 1L << function) != 0) {
+    boolean queues = lateAnswersInARow[function & (Long.SIZE - 1)] == LATE_ANSWERS_IN_A_ROW;
+    if (late && (queues || (limit != null && limit.everCut))) {
       maybeTroubled |= 1L << function;
       troubled.computeIfAbsent(function, id -> new Limit(now)).onLate(call, now);
     } else if (limit != null) {

@@ -3,6 +3,7 @@ package io.ringcall.server;
 import io.ringcall.internal.config.Option;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /**
  * A plain connection's requests that wait for a turn. Its slots bound them. The server's {@code
@@ -11,12 +12,14 @@ import java.util.Set;
  */
 final class PlainBacklog {
   private final CallRunner runner;
+  private final BiConsumer<Request, Responder> start;
   private final Set<Waiting> waiting = new LinkedHashSet<>(0);
   private final LoopQueue queue;
   private final long timeoutNanos;
   private final long maxWaitNanos;
 
-  PlainBacklog(CallRunner runner) {
+  PlainBacklog(CallRunner runner, BiConsumer<Request, Responder> start) {
+    this.start = start;
     this.runner = runner;
     this.queue = new LoopQueue(runner, waiting, this::startOldest);
     this.timeoutNanos = runner.resources.settings.nanos(Option.TIMEOUT);
@@ -25,7 +28,7 @@ final class PlainBacklog {
 
   void accept(Request request, Responder responder, long nowNanos) {
     if (queue.isOpen(nowNanos)) {
-      runner.start(request, responder);
+      start.accept(request, responder);
       return;
     }
     Waiting call = new Waiting(request.detach(), responder, nowNanos + maxWaitNanos);
@@ -44,7 +47,7 @@ final class PlainBacklog {
     queue.onServed();
     runner.remove(oldest);
     oldest.request.deadlineNanos = runner.loop.nanoTime() + timeoutNanos;
-    runner.start(oldest.request, oldest.responder);
+    start.accept(oldest.request, oldest.responder);
     runner.afterCall();
     return true;
   }

@@ -52,7 +52,7 @@ final class PlainSession implements Session, Tenant {
     this.account = new MemoryAccount(admission.resources.budget);
     this.slots = admission.resources.settings.slots(Dialect.PLAIN);
     this.timeoutNanos = admission.resources.settings.nanos(Option.TIMEOUT);
-    this.backlog = new PlainBacklog(runner);
+    this.backlog = new PlainBacklog(runner, this::start);
     runner.loop.recovery().add(this);
     try {
       runner.openService();
@@ -99,13 +99,19 @@ final class PlainSession implements Session, Tenant {
       responder.answer(Status.UNAVAILABLE, "");
     } else if (unanswered.size() > slots) {
       responder.answer(Status.OVERLOADED, slots + " requests are already unanswered (slots)");
-    } else if (isShortOfMemory()) {
-      responder.answer(Status.OVERLOADED, account.describeLimit());
     } else {
       request.functionId = PlainFrame.code(buffer, offset);
       request.deadlineNanos = now + timeoutNanos;
       request.setPayload(buffer, offset + HEADER_LENGTH, (int) length);
       backlog.accept(request, responder, now);
+    }
+  }
+
+  private void start(Request next, Responder responder) {
+    if (isShortOfMemory()) {
+      responder.answer(Status.OVERLOADED, account.describeLimit());
+    } else {
+      runner.start(next, responder);
     }
   }
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +54,26 @@ class ConcurrencyLimitsTest {
     offer(50, 1000);
 
     assertThat(refused).isZero();
+  }
+
+  @Test
+  void refusesNoLongPollWhetherItsEventsAreFrequentOrHaveStopped() {
+    Random random = new Random(1);
+    for (int tick = 0; tick < 60_000; tick++, now += MILLI) {
+      while (!inside.isEmpty() && inside.peek().deadlineNanos <= now) {
+        limits.onAborted(FUNCTION, inside.remove());
+      }
+      if (tick < 40_000 && tick % 250 == 0 && !inside.isEmpty()) {
+        ServedCall lucky = List.copyOf(inside).get(random.nextInt(inside.size()));
+        inside.remove(lucky);
+        limits.onAnswered(FUNCTION, lucky);
+      }
+      if (tick % 50 == 0) {
+        ServedCall poll = new Running(now + 5000 * MILLI);
+        assertThat(limits.admit(FUNCTION, poll)).as("the poll at %d ms", tick).isTrue();
+        inside.add(poll);
+      }
+    }
   }
 
   private void offer(int perSecond, int millis) {

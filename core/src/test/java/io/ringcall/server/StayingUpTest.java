@@ -191,6 +191,7 @@ class StayingUpTest extends Ends {
     return 1;
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // The priority is one thing that must not be inherited.
   private static <T> T within(ClassLoader loader, Callable<T> body) throws Exception {
     FutureTask<T> task = new FutureTask<>(body);
     Thread thread = new Thread(new ThreadGroup("application"), task);

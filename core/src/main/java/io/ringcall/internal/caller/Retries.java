@@ -3,6 +3,7 @@ package io.ringcall.internal.caller;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction.Kind;
+import io.ringcall.Dialect;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.loop.DeadlineQueue;
@@ -44,7 +45,8 @@ final class Retries {
     this.loop = dispatcher.loop;
     this.budget =
         new RetryBudget(dispatcher.counters, settings.slots(settings.dialect()), loop.nanoTime());
-    this.maxRetries = retries.orElse(DEFAULT_RETRIES);
+    // A plain service need not be Ringcall's, and its handlers may give the statuses of refusals.
+    this.maxRetries = retries.orElse(settings.dialect() == Dialect.PLAIN ? 0 : DEFAULT_RETRIES);
     this.askedFor = retries.isPresent();
     this.hedgeAfterNanos =
         settings.find(Option.HEDGE_AFTER).map(Duration::toNanos).orElse(NO_HEDGING);

@@ -37,7 +37,7 @@ public final class MemoryAccount {
   public boolean allowsMore(boolean bulk) {
     long own = bulk ? unsentBytes : unsentBytes - unsentBulkBytes;
     return own == 0
-        || (own <= budget.limit / CONNECTIONS_TO_FILL_BUDGET
+        || (own < budget.limit / CONNECTIONS_TO_FILL_BUDGET
             && budget.unsent.used() <= (bulk ? budget.limit : hardLimit()));
   }
 

@@ -89,6 +89,11 @@ public final class EventLoop {
     return clock.getAsLong();
   }
 
+  /** The clock as the loop last read it between turns. For the loop. */
+  public long turnNanos() {
+    return turnNanos;
+  }
+
   public boolean inLoop() {
     return owner == Thread.currentThread();
   }
