@@ -45,8 +45,7 @@ final class Retries {
     this.loop = dispatcher.loop;
     this.budget =
         new RetryBudget(dispatcher.counters, settings.slots(settings.dialect()), loop.nanoTime());
-    // A plain service need not be Ringcall's, and its handlers may give the statuses of refusals.
-    this.maxRetries = retries.orElse(settings.dialect() == Dialect.PLAIN ? 0 : DEFAULT_RETRIES);
+    this.maxRetries = retries.orElse(DEFAULT_RETRIES);
     this.askedFor = retries.isPresent();
     this.hedgeAfterNanos =
         settings.find(Option.HEDGE_AFTER).map(Duration::toNanos).orElse(NO_HEDGING);
@@ -99,14 +98,16 @@ final class Retries {
 
   private boolean mayRepeat(Exchange<?, ?> exchange, DeviceCallException error) {
     boolean idempotent = exchange.function.isIdempotent();
-    // Another replica may lack the state for whose sake a call has a key.
+    // Another replica may lack the state for whose sake a call has a key. And a plain service need
+    // not be Ringcall's, so its handlers may give the statuses of refusals.
+    boolean safeUnasked = !exchange.hasKey() && dispatcher.settings.dialect() == Dialect.NATIVE;
     return !exchange.hasEnded()
         && !(exchange instanceof Hedge)
         && Balancer.isFault(error)
         && error.reason() != Reason.TIMEOUT
         && (idempotent || !error.mayHaveRun())
         && (exchange.streams == null || !exchange.streams.hasRun())
-        && (askedFor || idempotent || !exchange.hasKey());
+        && (askedFor || idempotent || safeUnasked);
   }
 
   private boolean mayRepeatOnTheSame(Exchange<?, ?> exchange, DeviceCallException error) {

@@ -3,6 +3,7 @@ package io.ringcall.stress.replicas;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringcall.DeviceCallException;
+import java.lang.reflect.Member;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
 
@@ -20,10 +21,10 @@ class OwnErrorsTest extends Fleet {
   }
 
   @Test
-  void aHandlersRefusalsForOverloadAreNoAnswers() {
+  void aHandlerThatShedsForItselfAndAnswersQuicklyIsLeftAlone() {
     offerWith(DeviceCallException.overloaded("the pool is full"));
 
-    assertThat(requests()).isLessThan(CALLS);
+    assertThat(requests()).isEqualTo(CALLS);
   }
 
   private void offerWith(Throwable error) {
