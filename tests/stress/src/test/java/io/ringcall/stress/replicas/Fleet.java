@@ -111,6 +111,12 @@ abstract class Fleet {
     return outcome;
   }
 
+  /** Makes a call whose outcome does not matter. */
+  void begin(Mono<?> call) {
+    call.onErrorComplete().subscribe();
+    world.settle();
+  }
+
   /** Makes a call each millisecond, lets them end, and returns how many failed. */
   long offer(int calls, Mono<Integer> call) {
     members.forEach(member -> member.requests = 0);

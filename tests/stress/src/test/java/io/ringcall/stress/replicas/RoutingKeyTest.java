@@ -70,7 +70,7 @@ class RoutingKeyTest extends Fleet {
   @Test
   void waitingCallsMoveOnWhenTheirReplicaGoes() {
     start(2, "slots=1");
-    make(device.withKey("hot").call(WORK, 0));
+    begin(device.withKey("hot").call(WORK, 0));
     CompletableFuture<Integer> waiting = make(device.withKey("hot").call(WORK, 0));
     Member owner = called();
     owner.stop();

@@ -50,7 +50,7 @@ class WaitingTest extends Fleet {
     start(1, "message-budget=4MiB");
     byte[] large = new byte[1 << 20];
     for (int i = 0; i < 40; i++) {
-      make(device.call(STORE, large));
+      begin(device.call(STORE, large));
     }
 
     int running = requests();
@@ -74,7 +74,7 @@ class WaitingTest extends Fleet {
   @Test
   void showsAStreamThatWaitsForAConnection() {
     start(world.device("nobody"));
-    make(device.stream(WATCH, 0).next());
+    begin(device.stream(WATCH, 0).next());
 
     assertThat(device.stats().waiting()).isOne();
   }
