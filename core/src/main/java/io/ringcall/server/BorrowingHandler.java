@@ -34,7 +34,7 @@ final class BorrowingHandler<A extends @Nullable Object, R> implements BlockingP
         || !responder.has(Feature.SHARED_BUFFERS)) {
       throw new Refusal(Status.BAD_ARGUMENTS, "this connection cannot carry a shared buffer");
     }
-    if (responder.call != call) {
+    if (!responder.isHeldBy(call)) {
       return Flux.empty();
     }
     A argument = call.argument;

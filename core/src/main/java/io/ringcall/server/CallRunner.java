@@ -3,7 +3,6 @@ package io.ringcall.server;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.CallFailures;
-import io.ringcall.internal.buffer.Borrowing;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.DeadlineQueue;
 import io.ringcall.internal.loop.EventLoop;
@@ -18,6 +17,7 @@ import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.server.CallLog.Traced;
+import io.ringcall.server.Responder.State;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -150,7 +150,7 @@ final class CallRunner {
       responder.answer(Status.OVERLOADED, "shed without running: most calls of it run out of time");
       return;
     }
-    add(call);
+    add(call, State.RUNNING);
     try {
       call.run(request, reader, resources.interceptors);
     } catch (Throwable e) {
@@ -244,8 +244,8 @@ final class CallRunner {
     responder.answer(unknownThere ? Status.HANDLER_FAILED : refusal.status, refusal.text);
   }
 
-  void add(ServedCall call) {
-    call.responder.call = call;
+  void add(ServedCall call, State first) {
+    call.responder.handTo(call, first);
     unanswered.add(call);
     counters.addRunning(1);
   }
@@ -255,12 +255,7 @@ final class CallRunner {
     if (!unanswered.remove(call)) {
       return false;
     }
-    call.responder.call = null;
-    Borrowing borrowing = call.responder.borrowing;
-    if (borrowing != null) {
-      call.responder.borrowing = null;
-      borrowing.onCallEnded();
-    }
+    call.responder.takeBack();
     counters.addRunning(-1);
     return true;
   }

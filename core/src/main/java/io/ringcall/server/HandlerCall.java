@@ -185,11 +185,6 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   }
 
   @Override
-  final boolean hasStarted() {
-    return true;
-  }
-
-  @Override
   final boolean outlivesCaller() {
     return oneWay;
   }
@@ -229,7 +224,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
    */
   final boolean finish() {
     ReplyMetadata reply = replyMetadata();
-    if (reply != null && responder.call == this) {
+    if (reply != null && responder.isHeldBy(this)) {
       try {
         reply.sendAll(responder);
       } catch (Refusal noMemory) {
@@ -253,7 +248,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   /** Sends the reply's headers, if it has any that have not gone. Throws a {@link Refusal}. */
   final void sendHeaders() {
     ReplyMetadata reply = replyMetadata();
-    if (reply != null && responder.call == this) {
+    if (reply != null && responder.isHeldBy(this)) {
       reply.sendHeaders(responder);
     }
   }

@@ -43,16 +43,18 @@ final class NativeResponder extends Responder {
   @Override
   boolean holdUntilRoom(Object result, Runnable retry) {
     int expected = expectedResultBytes();
+    boolean first = state() == State.RUNNING;
     if (expected == 0
-        || (held == null && end.account.hasRoomToSend(expected))
+        || (first && end.account.hasRoomToSend(expected))
         || end.mayProduce(expected)) {
       return false;
     }
-    if (held == null) {
+    if (first) {
       if (!largeResults.hold(result, expected)) {
         throw new Refusal(Status.RESULT_DROPPED, end.account.describeLimit());
       }
       held = new HeldResult(result, retry);
+      onResultHeld();
     }
     end.waitForRoom(retry);
     return true;

@@ -220,7 +220,7 @@ final class NativeSession extends FlowEnd implements Session {
       responder = new NativeResponder(this, resources.largeResults);
       responders[index] = responder;
     }
-    if (responder.call != null
+    if (responder.state() != Responder.State.FREE
         || messagesOut.has(id)
         || outbox.unsentReplies() > responders.length) {
       throw new WireException("a request uses index " + index + " before it has read the reply");
@@ -280,7 +280,7 @@ final class NativeSession extends FlowEnd implements Session {
   private @Nullable ServedCall find(int id) {
     int index = NativeFrame.index(id);
     NativeResponder responder = index < responders.length ? responders[index] : null;
-    return responder != null && responder.id == id ? responder.call : null;
+    return responder != null && responder.id == id ? responder.call() : null;
   }
 
   @Override

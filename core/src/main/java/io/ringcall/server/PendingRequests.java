@@ -56,7 +56,7 @@ final class PendingRequests {
       Pending pending = new Pending(request.detach(), responder, metadataLength);
       pending.heldBytes = heapBytes;
       account.addHeld(heapBytes);
-      runner.add(pending);
+      runner.add(pending, Responder.State.WAITING);
       pending.joinQueue();
     } else {
       responder.answer(Status.OVERLOADED, account.describeLimit());
@@ -67,7 +67,7 @@ final class PendingRequests {
   void announce(
       Request request, int length, int metadataLength, Pace pace, NativeResponder responder) {
     Pending pending = new Pending(request.detach(), responder, metadataLength);
-    runner.add(pending);
+    runner.add(pending, Responder.State.WAITING);
     messages.expect(responder.id, length, pace, pending);
   }
 
@@ -217,11 +217,6 @@ final class PendingRequests {
       light.remove(this);
       heavy.remove(this);
       account.addHeld(-heldBytes);
-    }
-
-    @Override
-    boolean hasStarted() {
-      return false;
     }
 
     @Override

@@ -32,7 +32,7 @@ final class PlainBacklog {
       return;
     }
     Waiting call = new Waiting(request.detach(), responder, nowNanos + maxWaitNanos);
-    runner.add(call);
+    runner.add(call, Responder.State.WAITING);
     waiting.add(call);
     queue.onQueued(call);
     queue.startSome();
@@ -58,11 +58,6 @@ final class PlainBacklog {
     Waiting(Request request, Responder responder, long startByNanos) {
       super(responder, startByNanos);
       this.request = request;
-    }
-
-    @Override
-    boolean hasStarted() {
-      return false;
     }
 
     @Override

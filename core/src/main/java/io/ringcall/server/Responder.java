@@ -11,11 +11,61 @@ import org.jspecify.annotations.Nullable;
  * by {@link #commit} or {@link #answer}, and then reused. Owned by the loop.
  */
 abstract class Responder {
-  /** The unfinished call that will answer, if the answer was not immediate. */
-  @Nullable ServedCall call;
+  /** Where the latest request is on its way to an answer. */
+  enum State {
+    /** No call holds it. A request that is answered as it is read never leaves this state. */
+    FREE,
+    /** Its request waits for its pieces, for memory or for a turn. */
+    WAITING,
+    /** The interceptors or the handler have started. */
+    RUNNING,
+    /** The handler has given its result, which waits for memory to be encoded in. */
+    HOLDING_RESULT
+  }
 
-  /** The shared buffers that {@link #call} has borrowed, if any. */
+  /** The shared buffers that its call has borrowed, if any. */
   @Nullable Borrowing borrowing;
+
+  private State state = State.FREE;
+
+  /** The call that will answer. Null while the state is {@link State#FREE}. */
+  private @Nullable ServedCall call;
+
+  final State state() {
+    return state;
+  }
+
+  final @Nullable ServedCall call() {
+    return call;
+  }
+
+  /** False once that call has been answered, even if a later request has taken its place. */
+  final boolean isHeldBy(ServedCall holder) {
+    return call == holder;
+  }
+
+  /** Leaves the answer to a call that is {@link State#WAITING} or {@link State#RUNNING}. */
+  final void handTo(ServedCall holder, State first) {
+    assert state == State.FREE : state;
+    state = first;
+    call = holder;
+  }
+
+  final void onResultHeld() {
+    assert state == State.RUNNING : state;
+    state = State.HOLDING_RESULT;
+  }
+
+  /** Takes it back from its call, to answer now or to hand it to the call that runs. */
+  final void takeBack() {
+    state = State.FREE;
+    call = null;
+    Borrowing ended = borrowing;
+    if (ended != null) {
+      borrowing = null;
+      ended.onCallEnded();
+    }
+  }
 
   abstract int maxResultLength();
 

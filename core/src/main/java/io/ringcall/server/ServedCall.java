@@ -12,7 +12,10 @@ abstract class ServedCall extends Timed<ServedCall> {
     this.deadlineNanos = deadlineNanos;
   }
 
-  abstract boolean hasStarted();
+  /** Asked only while it is unanswered. */
+  final boolean hasStarted() {
+    return responder.state() != Responder.State.WAITING;
+  }
 
   /** Whether it is owed a run even if its caller has gone, having been told that it was sent. */
   abstract boolean outlivesCaller();

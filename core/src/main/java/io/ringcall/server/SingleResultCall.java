@@ -97,7 +97,7 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
 
   private boolean waitsForMemory() {
     try {
-      return result != null && responder.call == this && responder.holdUntilRoom(result, this);
+      return result != null && responder.isHeldBy(this) && responder.holdUntilRoom(result, this);
     } catch (Refusal noMemory) {
       result = null;
       error = noMemory;

@@ -106,11 +106,6 @@ class ConcurrencyLimitsTest {
     }
 
     @Override
-    boolean hasStarted() {
-      return true;
-    }
-
-    @Override
     boolean outlivesCaller() {
       return false;
     }
