@@ -307,9 +307,9 @@ public final class Device implements AutoCloseable {
       return emitted(CallMono.of(via, function, argument));
     }
     return emitted(
-        Interception.<R>around(
+        new Interception.Plan<R>(
                 interceptors, via, function, tagged -> CallMono.of(tagged, function, argument))
-            .singleOrEmpty());
+            .toMono());
   }
 
   private <A extends @Nullable Object, R> Flux<R> open(
@@ -317,11 +317,12 @@ public final class Device implements AutoCloseable {
     Route via = routeOf(function);
     return interceptors.isEmpty()
         ? StreamFlux.of(via, function, argument, items)
-        : Interception.around(
-            interceptors,
-            via,
-            function,
-            tagged -> StreamFlux.of(tagged, function, argument, items));
+        : new Interception.Plan<R>(
+                interceptors,
+                via,
+                function,
+                tagged -> StreamFlux.of(tagged, function, argument, items))
+            .toFlux();
   }
 
   private <R> Mono<R> emitted(Mono<R> result) {

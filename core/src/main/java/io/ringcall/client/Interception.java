@@ -3,8 +3,6 @@ package io.ringcall.client;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
-import io.ringcall.internal.CallFailures;
-import io.ringcall.internal.Log;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.loop.EventLoop;
@@ -12,91 +10,131 @@ import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.NativeFrame;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Function;
-import org.reactivestreams.Publisher;
-import org.reactivestreams.Subscriber;
+import org.jspecify.annotations.Nullable;
+import reactor.core.CorePublisher;
+import reactor.core.CoreSubscriber;
 import reactor.core.Disposable;
-import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Sinks;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
 
 /**
- * One subscription's way through a device's interceptors, the first outermost. The timeout covers
- * it, with a timer only where an interceptor does not pass the call on at once.
+ * One subscription's way through a device's interceptors, the first outermost. If each returns
+ * {@code next} itself, a single call goes straight to its subscriber, with no operator between.
+ *
+ * <p>The timeout covers the interceptors. A call that has been made watches its own deadline, so
+ * there is a timer only if they still hold it when the subscribing thread returns.
  */
 final class Interception<R> implements Route.ReplyListener {
-  private final List<DeviceInterceptor> chain;
-  private final Route route;
+  /** The interceptors have neither made the call nor ended it. */
+  private static final int HELD = 0;
+
+  /** The timer will never signal. */
+  private static final int RELEASED = 1;
+
+  /** The timer has taken the last signal. */
+  private static final int EXPIRED = 2;
+
+  @SuppressWarnings("rawtypes") // A class literal has no type arguments.
+  private static final AtomicIntegerFieldUpdater<Interception> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(Interception.class, "state");
+
+  private final Plan<R> plan;
   private final OutgoingCall call;
-  private final Function<Route, Publisher<R>> send;
-  private final EventLoop loop;
   private final long startNanos;
-  private final Sinks.Empty<Void> tooSlow = Sinks.empty();
+  private volatile int state;
+  private volatile @Nullable Disposable timer;
 
-  /** Disposed once the call has been made, which then watches its own deadline, or has ended. */
-  private final Disposable.Swap timer = Disposables.swap();
-
-  private Interception(
-      List<DeviceInterceptor> chain,
-      Route route,
-      OutgoingCall call,
-      Function<Route, Publisher<R>> send) {
-    this.chain = chain;
-    this.route = route;
-    this.call = call;
-    this.send = send;
-    this.loop = route.dispatcher().loop;
-    this.startNanos = loop.nanoTime();
-  }
-
-  static <R> Flux<R> around(
+  /** What every subscription does. {@code send} gives the call that is inside the interceptors. */
+  record Plan<R>(
       List<DeviceInterceptor> chain,
       Route route,
       DeviceFunction<?, ?> function,
-      Function<Route, Publisher<R>> send) {
-    Publisher<R> intercepted =
-        subscriber -> {
-          OutgoingCall call = new OutgoingCall(function, route.dispatcher());
-          new Interception<>(chain, route, call, send).start(subscriber);
-        };
-    return Flux.from(intercepted);
-  }
+      Function<Route, CorePublisher<R>> send) {
+    Mono<R> toMono() {
+      return InterceptedMono.of(this);
+    }
 
-  private void start(Subscriber<? super R> subscriber) {
-    from(0)
-        .takeUntilOther(tooSlow.asMono())
-        .onErrorMap(DeviceCallException.class, Interception::asLocalFailure)
-        .doFinally(end -> timer.dispose())
-        .subscribe(subscriber);
-    if (!timer.isDisposed()) {
-      startTimer();
+    Flux<R> toFlux() {
+      return Flux.from(
+          subscriber -> new Interception<>(this).start(Operators.toCoreSubscriber(subscriber)));
     }
   }
 
-  private Flux<R> from(int index) {
-    return Flux.defer(
-        () -> index == chain.size() ? make() : chain.get(index).intercept(call, from(index + 1)));
+  private Interception(Plan<R> plan) {
+    this.plan = plan;
+    this.call = new OutgoingCall(plan.function, plan.route.dispatcher());
+    this.startNanos = loop().nanoTime();
   }
 
-  private Publisher<R> make() {
+  private void start(CoreSubscriber<? super R> actual) {
+    CorePublisher<R> results;
+    boolean direct = false;
+    try {
+      results = wrap(0);
+      if (results == null) {
+        results = make(spentNanos());
+        direct = !call.kind().streams();
+        STATE.lazySet(this, RELEASED);
+      }
+    } catch (Throwable e) {
+      results = Flux.error(Operators.onOperatorError(e, actual.currentContext()));
+    }
+    if (direct) {
+      results.subscribe(actual);
+      return;
+    }
+    InterceptedSubscription<R> subscription =
+        InterceptedSubscription.of(this, actual, call.kind().streams());
+    results.subscribe(subscription);
+    if (state == HELD) {
+      startTimer(subscription);
+    }
+  }
+
+  /**
+   * Runs the interceptors from {@code first} on, until one returns a {@code Flux} of its own.
+   *
+   * @return null if none does, so that the call is next
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable Flux<R> wrap(int first) {
+    for (int index = first; index < plan.chain.size(); index++) {
+      int following = index + 1;
+      Flux<R> next = Flux.defer(() -> proceed(following));
+      Flux<R> results = plan.chain.get(index).intercept(call, next);
+      if (results != next) {
+        return Objects.requireNonNull(results, "an interceptor returned null, not a Flux");
+      }
+    }
+    return null;
+  }
+
+  private CorePublisher<R> proceed(int index) {
+    Flux<R> wrapped = wrap(index);
+    if (wrapped != null) {
+      return wrapped;
+    }
+    boolean again = !release() && isReleased();
     // A stream outlives the timeout, so an interceptor that opens it again starts afresh.
-    long spentNanos =
-        call.kind().streams() && timer.isDisposed() ? 0 : loop.nanoTime() - startNanos;
-    timer.dispose();
-    long length = Metadata.length(call.metadata());
-    if (length > NativeFrame.MAX_METADATA_LENGTH) {
+    return make(again && call.kind().streams() ? 0 : spentNanos());
+  }
+
+  private CorePublisher<R> make(long spentNanos) {
+    byte[] metadata = Metadata.encode(call.entries(), NativeFrame.MAX_METADATA_LENGTH);
+    if (metadata == null) {
       throw failure(
           Reason.TOO_LARGE,
-          "the metadata takes "
-              + length
-              + " bytes, and the limit is "
-              + NativeFrame.MAX_METADATA_LENGTH);
+          "the metadata takes %d bytes, and the limit is %d"
+              .formatted(Metadata.length(call.entries()), NativeFrame.MAX_METADATA_LENGTH));
     }
     call.onAttempt(null);
-    byte[] metadata = Metadata.encode(call.metadata());
-    return send.apply(route.afterInterceptors(spentNanos, metadata, this));
+    return plan.send.apply(plan.route.afterInterceptors(spentNanos, metadata, this));
   }
 
   @Override
@@ -109,29 +147,54 @@ final class Interception<R> implements Route.ReplyListener {
     call.onReplyMetadata(metadata, trailers);
   }
 
-  private long limitNanos() {
-    return call.kind().streams()
-        ? Math.min(route.timeoutNanos(), route.streamTimeoutNanos())
-        : route.timeoutNanos();
+  /** Stops the timer. Returns false if the call was no longer held. */
+  boolean release() {
+    if (state != HELD || !STATE.compareAndSet(this, HELD, RELEASED)) {
+      return false;
+    }
+    Disposable scheduled = timer;
+    if (scheduled != null) {
+      scheduled.dispose();
+    }
+    return true;
   }
 
-  private void startTimer() {
-    long leftNanos = limitNanos() - (loop.nanoTime() - startNanos);
+  boolean isReleased() {
+    return state == RELEASED;
+  }
+
+  private void startTimer(InterceptedSubscription<R> subscription) {
     try {
-      timer.update(loop.scheduler().schedule(this::onTimeout, leftNanos, TimeUnit.NANOSECONDS));
+      Runnable onTimeout = () -> expire(subscription, heldTooLong());
+      long leftNanos = limitNanos() - spentNanos();
+      Disposable scheduled =
+          loop().scheduler().schedule(onTimeout, leftNanos, TimeUnit.NANOSECONDS);
+      timer = scheduled;
+      if (state != HELD) {
+        scheduled.dispose();
+      }
     } catch (RejectedExecutionException closed) {
-      tooSlow.tryEmitError(failure(Reason.CLOSED, "the device is closed"));
+      expire(subscription, failure(Reason.CLOSED, "the device is closed"));
     }
   }
 
-  private void onTimeout() {
-    String problem =
+  // The call may be made on another thread at this very moment, but then it has no time left.
+  private void expire(InterceptedSubscription<R> subscription, DeviceCallException failure) {
+    if (STATE.compareAndSet(this, HELD, EXPIRED)) {
+      subscription.expire(failure);
+    }
+  }
+
+  private EventLoop loop() {
+    return plan.route.dispatcher().loop;
+  }
+
+  private DeviceCallException heldTooLong() {
+    String setting = limitNanos() == plan.route.timeoutNanos() ? "timeout" : "withStreamTimeout";
+    return failure(
+        Reason.TIMEOUT,
         "an interceptor held it for all of %s (%s)"
-            .formatted(
-                Values.format(limitNanos()),
-                limitNanos() == route.timeoutNanos() ? "timeout" : "withStreamTimeout");
-    // The call may be made on another thread at this very moment, but then it has no time left.
-    tooSlow.tryEmitError(failure(Reason.TIMEOUT, problem));
+            .formatted(Values.format(limitNanos()), setting));
   }
 
   private DeviceCallException failure(Reason reason, String problem) {
@@ -139,11 +202,31 @@ final class Interception<R> implements Route.ReplyListener {
         reason, false, call.function() + " on " + call.address() + ": " + problem);
   }
 
-  // A handler that makes this call must not pass the interceptor's refusal on as its own.
-  private static DeviceCallException asLocalFailure(DeviceCallException error) {
-    return CallFailures.refusalIn(error) == null
-        ? error
-        : DeviceCallException.of(
-            error.reason(), error.status(), error.mayHaveRun(), Log.describe(error), null);
+  private long spentNanos() {
+    return loop().nanoTime() - startNanos;
+  }
+
+  private long limitNanos() {
+    Route route = plan.route;
+    return call.kind().streams()
+        ? Math.min(route.timeoutNanos(), route.streamTimeoutNanos())
+        : route.timeoutNanos();
+  }
+
+  private static final class InterceptedMono<R> extends Mono<R> {
+    private final Plan<R> plan;
+
+    private InterceptedMono(Plan<R> plan) {
+      this.plan = plan;
+    }
+
+    static <R> Mono<R> of(Plan<R> plan) {
+      return onAssembly(new InterceptedMono<>(plan));
+    }
+
+    @Override
+    public void subscribe(CoreSubscriber<? super R> actual) {
+      new Interception<>(plan).start(actual);
+    }
   }
 }

@@ -8,19 +8,26 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A call on its way through the {@link DeviceInterceptor}s, which use it one after another. */
 public final class OutgoingCall {
+  private static final AtomicReferenceFieldUpdater<OutgoingCall, @Nullable String> REPLICA =
+      AtomicReferenceFieldUpdater.newUpdater(OutgoingCall.class, String.class, "replica");
+
   private final DeviceFunction<?, ?> function;
   private final Dispatcher device;
-  private final Map<String, String> metadata = new LinkedHashMap<>();
 
-  // Written on the loop, and read wherever the results are handled.
+  /** Made on first use. */
+  private @Nullable Map<String, String> metadata;
+
+  // Written on the loop, and read wherever the results are handled. Null stands for empty, so that
+  // a call with no reply metadata pays for no fence.
   private volatile @Nullable String replica;
-  private volatile Map<String, String> replyHeaders = Map.of();
-  private volatile Map<String, String> replyTrailers = Map.of();
+  private volatile @Nullable Map<String, String> replyHeaders;
+  private volatile @Nullable Map<String, String> replyTrailers;
   private volatile @Nullable Consumer<Map<String, String>> headersListener;
 
   OutgoingCall(DeviceFunction<?, ?> function, Dispatcher device) {
@@ -63,7 +70,7 @@ public final class OutgoingCall {
 
   /** A read-only view of the metadata put so far. */
   public Map<String, String> metadata() {
-    return Collections.unmodifiableMap(metadata);
+    return Collections.unmodifiableMap(ownEntries());
   }
 
   /**
@@ -71,12 +78,12 @@ public final class OutgoingCall {
    * metadata fails, and the plain dialect carries none.
    */
   public void putMetadata(String key, String value) {
-    metadata.put(Objects.requireNonNull(key, "key"), Objects.requireNonNull(value, "value"));
+    ownEntries().put(Objects.requireNonNull(key, "key"), Objects.requireNonNull(value, "value"));
   }
 
   /** What the service sent back ahead of its results; empty until it has come. */
   public Map<String, String> replyHeaders() {
-    return replyHeaders;
+    return Objects.requireNonNullElse(replyHeaders, Map.of());
   }
 
   /**
@@ -94,14 +101,27 @@ public final class OutgoingCall {
    * completion or the service's error, and empty until then.
    */
   public Map<String, String> replyTrailers() {
-    return replyTrailers;
+    return Objects.requireNonNullElse(replyTrailers, Map.of());
   }
 
   /** An attempt begins, perhaps not the first. {@code to} is null until it has been sent. */
   void onAttempt(@Nullable String to) {
-    replica = to;
-    replyHeaders = Map.of();
-    replyTrailers = Map.of();
+    REPLICA.lazySet(this, to);
+    if (replyHeaders != null || replyTrailers != null) {
+      replyHeaders = null;
+      replyTrailers = null;
+    }
+  }
+
+  Map<String, String> entries() {
+    return metadata == null ? Map.of() : metadata;
+  }
+
+  private Map<String, String> ownEntries() {
+    if (metadata == null) {
+      metadata = new LinkedHashMap<>(4);
+    }
+    return metadata;
   }
 
   void onReplyMetadata(Map<String, String> entries, boolean trailers) {

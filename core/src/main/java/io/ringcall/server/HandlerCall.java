@@ -21,6 +21,7 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
+import reactor.util.context.ContextView;
 
 /**
  * A call that subscribes to its handler's publisher. The signals may come on any thread, and the
@@ -53,6 +54,9 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   @SuppressWarnings("NullAway.Init") // Set before the handler runs, and so before any result.
   A argument;
 
+  /** Whether an interceptor stands between the handler and this. Set before any signal. */
+  boolean wrapped;
+
   // Set by the handler's signals, so code that runs after a signal sees them without a fence.
   boolean headersClosed;
   boolean handlerDone;
@@ -74,29 +78,39 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   /** On the loop, before the next request is read. */
   void afterSubscribing() {}
 
+  /** What the innermost interceptor gets of the handler's signals. */
+  abstract Flux<R> toInterceptors(Publisher<? extends R> results);
+
   /** Runs the interceptors and the handler. What they throw is for the runner to answer. */
   final void run(Request request, SlotReader reader, List<ServerInterceptor> interceptors) {
     if (interceptors.isEmpty()) {
       invoke(request, reader).subscribe(this);
     } else {
-      intercept(interceptors, 0, request.detach()).subscribe(this);
+      intercept(request);
     }
     afterSubscribing();
   }
 
-  private Flux<R> intercept(List<ServerInterceptor> interceptors, int index, Request request) {
-    if (index < interceptors.size()) {
-      Flux<R> next = Flux.defer(() -> intercept(interceptors, index + 1, request));
-      return interceptors.get(index).intercept(incoming(), next);
+  private void intercept(Request request) {
+    IncomingCall call = new IncomingCall(this);
+    INCOMING.lazySet(this, call);
+    InterceptorChain<A, R> chain = new InterceptorChain<>(this, call, request);
+    Flux<R> results = chain.wrap(0);
+    if (results == null) {
+      invoke(chain.request, new SlotReader()).subscribe(this);
+    } else {
+      wrapped = true;
+      results.subscribe(this);
     }
-    Flux<R> results =
-        Flux.deferContextual(
-            context -> {
-              logScope = context.getOrDefault(HandlerScope.FOR_LOGGING, null);
-              return HandlerScope.in(context)
-                  .call(() -> Flux.<R>from(invoke(request, new SlotReader())));
-            });
-    return runner.loop.inLoop() ? results : results.subscribeOn(runner.loop.scheduler(), false);
+  }
+
+  /** Runs the handler in the scopes that interceptors have put in its context. On the loop. */
+  final Flux<R> invokeWithin(Request request, ContextView context) {
+    HandlerScope forLogging = context.getOrDefault(HandlerScope.FOR_LOGGING, null);
+    if (forLogging != null) {
+      logScope = forLogging;
+    }
+    return toInterceptors(HandlerScope.in(context).call(() -> invoke(request, new SlotReader())));
   }
 
   private Publisher<? extends R> invoke(Request request, SlotReader reader) {
@@ -124,7 +138,7 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
 
   @Override
   public final Context currentContext() {
-    return incoming().context;
+    return incoming().context();
   }
 
   private IncomingCall incoming() {

@@ -17,17 +17,16 @@ import reactor.util.context.ContextView;
  * }</pre>
  */
 public final class IncomingCall {
-  final Context context;
-
   /** Made when the first header or trailer is put. */
   volatile @Nullable ReplyMetadata reply;
 
   private final HandlerCall<?, ?> call;
 
+  /** Made on first use. A race makes two that are alike. */
+  private @Nullable Context context;
+
   IncomingCall(HandlerCall<?, ?> call) {
     this.call = call;
-    Context own = Context.of(IncomingCall.class, this);
-    this.context = call.hasDeadline() ? HandlerContext.withDeadline(own, this::nanosLeft) : own;
   }
 
   /**
@@ -139,6 +138,16 @@ public final class IncomingCall {
   @Override
   public String toString() {
     return function() + " from " + caller();
+  }
+
+  Context context() {
+    Context made = context;
+    if (made == null) {
+      Context own = Context.of(IncomingCall.class, this);
+      made = call.hasDeadline() ? HandlerContext.withDeadline(own, this::nanosLeft) : own;
+      context = made;
+    }
+    return made;
   }
 
   private long nanosLeft() {

@@ -5,12 +5,23 @@ import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.Refusal;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
 
 /** A running call with at most one result. */
 final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<A, R>
     implements Runnable {
+  /** For a result from a thread of an interceptor's own, where nothing shows what follows it. */
+  private static final long COMPLETION_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+  // Each is only compared with the current thread, which never reads itself there by mistake.
+  private @Nullable Thread relaying;
+  private @Nullable Thread relayedOn;
+
   // Written by the publisher's signals, which are serial, before the loop is told.
   private @Nullable R result;
   private @Nullable Throwable error;
@@ -25,26 +36,61 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
   }
 
   @Override
-  public void onNext(R value) {
-    if (result == null && !handlerDone) {
-      result = value;
-      headersClosed = true;
-      // An interceptor may still put a trailer, as the completion passes through it.
-      if (runner.resources.interceptors.isEmpty()) {
-        onComplete();
+  Flux<R> toInterceptors(Publisher<? extends R> results) {
+    return new SoleResult<>(this, results);
+  }
+
+  /** Passes the handler's result and a completion through the interceptors. Any thread. */
+  void relay(R value, CoreSubscriber<? super R> interceptors) {
+    Thread thread = Thread.currentThread();
+    relaying = thread;
+    try {
+      interceptors.onNext(value);
+      interceptors.onComplete();
+    } finally {
+      relaying = null;
+      if (relayedOn == thread && !handlerDone) {
+        runner.loop.post(this::onComplete);
       }
+    }
+  }
+
+  /**
+   * An interceptor may put a trailer as the completion passes through it, so a result waits for a
+   * completion that is right behind it, but not for one that an interceptor holds back.
+   */
+  @Override
+  public void onNext(R value) {
+    if (result != null || handlerDone) {
+      return;
+    }
+    result = value;
+    headersClosed = true;
+    if (!wrapped) {
+      onComplete();
+    } else if (relaying == Thread.currentThread()) {
+      relayedOn = Thread.currentThread();
+    } else if (runner.loop.inLoop()) {
+      runner.loop.post(this::onComplete);
+    } else {
+      runner.loop.post(
+          () -> runner.loop.newAlarm(this::onComplete).setAfter(COMPLETION_WAIT_NANOS));
     }
   }
 
   @Override
   public void onError(Throwable failure) {
     if (result != null || handlerDone) {
-      runner.log.error(
-          "the handler of " + handler.name() + " failed after its result", failure, this);
+      onLateFailure(failure);
     } else {
       error = failure;
     }
     onComplete();
+  }
+
+  void onLateFailure(Throwable failure) {
+    runner.log.error(
+        "the handler of " + handler.name() + " failed after its result", failure, this);
   }
 
   @Override

@@ -7,7 +7,9 @@ import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.wire.Status;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
+import reactor.core.publisher.Flux;
 
 /** A running call with many results: it feeds the handler's publisher to an {@link ItemSender}. */
 final class StreamedResultsCall<A extends @Nullable Object, R> extends HandlerCall<A, R>
@@ -26,6 +28,11 @@ final class StreamedResultsCall<A extends @Nullable Object, R> extends HandlerCa
   @Override
   void onSubscribed(Subscription subscription) {
     results.onSource(subscription::request);
+  }
+
+  @Override
+  Flux<R> toInterceptors(Publisher<? extends R> items) {
+    return Flux.from(items);
   }
 
   // What a source emitted after onSubscribe must count as unsent before another stream starts.
