@@ -14,10 +14,12 @@ import io.ringcall.contract.Store.Api;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -202,6 +204,75 @@ abstract class SharedBufferContract extends BusyLoopContract {
 
     assertThat(call).succeedsWithin(PATIENCE);
     expect(api.sum(second), sumOf(second.bytes()));
+  }
+
+  @Test
+  void aBufferThatIsNotOnLoanMakesWayForAnother() {
+    Device device = connect(serve(store.service(), "buffer-budget=256KiB"), "");
+    Api api = device.proxy(Api.class);
+    List<SharedBuffer> both = List.of(allocate(device, 200_000), allocate(device, 200_000));
+
+    for (byte value = 1; value <= 4; value++) {
+      SharedBuffer buffer = both.get(value % 2);
+      expect(api.fill(buffer, value, 10), 10);
+      assertThat(buffer.bytes().get(9)).isEqualTo(value);
+    }
+  }
+
+  @Test
+  void noWriteFollowsTheReturnOfABufferWhoseCallEndedAsItsBytesMoved() {
+    store.letGo.countDown();
+    Server server = serve(store.service(), "");
+    Device bystander = connect(server, "");
+    SharedBuffer buffer = allocate(bystander, 3 * SIZE);
+    List<BiConsumer<Device, Disposable>> endings =
+        List.of((device, call) -> call.dispose(), (device, call) -> device.close());
+
+    for (BiConsumer<Device, Disposable> ending : endings) {
+      // First as the bytes go to the handler, and then as they come back.
+      for (int handlersToAwait = 0; handlersToAwait <= 1; handlersToAwait++) {
+        Device device = connect(server, "");
+        int handlers = store.views.size() + handlersToAwait;
+        Disposable call =
+            device
+                .proxy(Reactive.class)
+                .fillBlocked(buffer, (byte) 1)
+                .onErrorComplete()
+                .subscribe();
+        until(() -> store.views.size() >= handlers && (buffer.isOnLoan() || call.isDisposed()));
+        ending.accept(device, call);
+        checkNoMoreIsWritten(buffer, server, bystander);
+      }
+    }
+  }
+
+  @Test
+  void aHandlerThatOutlastsItsTimeOutCannotWriteToAReturnedBuffer() {
+    Server server = serve(store.service(), "");
+    Device device = connect(server, "");
+    SharedBuffer buffer = allocate(device, 5000);
+    Reactive hasty = device.withTimeout(Duration.ofMillis(100)).proxy(Reactive.class);
+
+    // A crowded machine may time a call out before its handler runs.
+    while (store.views.isEmpty()) {
+      assertThat(hasty.fillBlocked(buffer, (byte) 1).toFuture())
+          .failsWithin(PATIENCE)
+          .withThrowableThat()
+          .withMessageContaining("timeout");
+    }
+    store.letGo.countDown();
+
+    checkNoMoreIsWritten(buffer, server, device);
+  }
+
+  private void checkNoMoreIsWritten(SharedBuffer buffer, Server server, Device device) {
+    expect(buffer.returned());
+    Store.set(buffer.bytes(), (byte) 2, buffer.size());
+    long sum = sumOf(buffer.bytes());
+    until(() -> server.stats().runningCalls() == 0 && store.lateFills.get() == store.views.size());
+
+    expect(device.proxy(Api.class).sum(buffer), sum);
+    assertThat(sumOf(buffer.bytes())).isEqualTo(sum);
   }
 
   @Test

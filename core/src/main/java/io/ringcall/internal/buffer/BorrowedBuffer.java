@@ -56,18 +56,24 @@ final class BorrowedBuffer {
   }
 
   void fetch() {
-    Mappings mappings = borrower.mappings;
-    boolean granted = ticket.has(BufferTicket.GRANTED);
-    Mapping known = granted && mappings != null ? mappings.find(ticket.buffer()) : null;
     if (borrower.loans.putIfAbsent(ticket.loan(), this) != null) {
       refuse(Status.BAD_ARGUMENTS, "the loan's number is in use");
     } else if (ticket.length() == 0) {
       lendToHandler(NO_BYTES);
     } else if (borrower.isClosed()) {
       onCallerGone();
-    } else if (known != null) {
+    } else if (ticket.has(BufferTicket.GRANTED)) {
+      fetchGranted();
+    } else {
+      ask(borrower.ways());
+    }
+  }
+
+  private void fetchGranted() {
+    Mapping known = borrower.mappings == null ? null : borrower.mappings.find(ticket.buffer());
+    if (known != null) {
       use(known);
-    } else if (granted && borrower.ways() == 0) {
+    } else if (borrower.ways() == 0) {
       stage(ticket.buffer());
     } else {
       ask(borrower.ways());
@@ -107,7 +113,6 @@ final class BorrowedBuffer {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
   private void use(Mapping found) {
-    found.retain();
     mapping = found;
     found.segment.whenComplete(
         (segment, failure) -> {

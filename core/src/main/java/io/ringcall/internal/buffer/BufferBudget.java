@@ -10,8 +10,8 @@ import java.util.Set;
  * that is only kept for the next call makes way for whoever needs it. Thread-safe.
  */
 public final class BufferBudget {
-  /** What the smallest buffer counts as, since each also takes a descriptor or a key. */
-  private static final int MIN_CHARGE = 64 * 1024;
+  /** What the smallest buffer counts as, since each also takes a mapping or a key. */
+  static final int MIN_CHARGE = 64 * 1024;
 
   private final long limit;
   private final Set<Charge> idle = new LinkedHashSet<>();

@@ -79,7 +79,7 @@ final class Housekeeping {
   }
 
   private static void close(Segment segment) {
-    long size = segment.bytes().capacity();
+    long size = Math.max(segment.bytes().capacity(), BufferBudget.MIN_CHARGE);
     AtomicLong garbage = Objects.requireNonNull(GARBAGE.get());
     // The collection comes first, as this segment is still reachable and so must count for the
     // next.

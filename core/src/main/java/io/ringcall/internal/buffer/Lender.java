@@ -10,6 +10,7 @@ import io.ringcall.internal.buffer.BufferFrames.Offer;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.link.RemoteMemory;
 import io.ringcall.internal.link.RemoteMemory.Descriptor;
+import io.ringcall.internal.link.RemoteMemory.Region;
 import io.ringcall.internal.payload.BufferParameter;
 import io.ringcall.internal.wire.BufferTicket;
 import io.ringcall.internal.wire.NativeFrame;
@@ -150,7 +151,7 @@ public final class Lender {
 
     void forget() {
       if (known.remove(home.id()) != null) {
-        regions.close();
+        regions.close(Region::closeSoon);
         end.outbox.signal(BufferFrames.FORGET, 0, 0, home.id());
       }
     }
@@ -226,7 +227,7 @@ public final class Lender {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
-  private void offerRegion(Loan loan, CompletableFuture<RemoteMemory.Region> registration) {
+  private void offerRegion(Loan loan, CompletableFuture<Region> registration) {
     registration.whenComplete(
         (region, failure) -> {
           if (loan.isOpen() && region != null) {
@@ -310,7 +311,7 @@ public final class Lender {
 
   /** The connection has ended. The keys die first, so that no write by RDMA follows a return. */
   public void close() {
-    known.values().forEach(buffer -> buffer.regions.close());
+    known.values().forEach(buffer -> buffer.regions.close(Region::close));
     // The latest go first, so that a loan that waited is not granted by the end of an earlier one.
     loans.values().stream()
         .sorted((one, other) -> Long.compare(other.number, one.number))

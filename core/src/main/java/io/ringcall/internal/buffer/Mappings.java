@@ -5,36 +5,65 @@ import io.ringcall.internal.link.Segment;
 import io.ringcall.internal.link.SharedMemory;
 import io.ringcall.internal.loop.EventLoop;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers of one caller that the service has mapped. Owned by the loop. */
 final class Mappings {
-  /** Mapped until its caller has forgotten it and no call uses it. Any thread may release it. */
-  static final class Mapping {
+  /**
+   * Mapped while a call uses it, and then until its caller forgets it or another buffer needs its
+   * part of the budget. Any thread may release it.
+   */
+  final class Mapping {
     /** Completes on the loop. */
     final CompletableFuture<Segment> segment = new CompletableFuture<>();
 
+    private final long buffer;
     private final BufferBudget.Charge charge;
-    private final AtomicInteger holders = new AtomicInteger(1);
+    private int loans = 1;
+    private boolean forgotten;
 
-    private Mapping(BufferBudget.Charge charge) {
+    private Mapping(long buffer, BufferBudget.Charge charge) {
+      this.buffer = buffer;
       this.charge = charge;
     }
 
-    void retain() {
-      holders.incrementAndGet();
+    /** Returns false if it has made way for another. */
+    private synchronized boolean retain() {
+      if (!charge.resume()) {
+        return false;
+      }
+      loans++;
+      return true;
+    }
+
+    synchronized void release() {
+      if (--loans > 0) {
+        return;
+      }
+      if (forgotten) {
+        close();
+      } else {
+        charge.rest(() -> loop.post(this::forget));
+      }
+    }
+
+    private synchronized void forget() {
+      if (byBuffer.remove(buffer, this)) {
+        forgotten = true;
+        if (loans == 0) {
+          close();
+        }
+      }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A segment that never comes needs no closing.
-    void release() {
-      if (holders.decrementAndGet() == 0) {
-        charge.release();
-        segment.thenAccept(Housekeeping::discard);
-      }
+    private void close() {
+      charge.release();
+      segment.thenAccept(Housekeeping::discard);
     }
   }
 
@@ -49,17 +78,25 @@ final class Mappings {
     this.budget = budget;
   }
 
+  /** A mapping that the caller of this must release, or null. */
   @Nullable Mapping find(long buffer) {
-    return byBuffer.get(buffer);
+    Mapping known = byBuffer.get(buffer);
+    if (known == null || known.retain()) {
+      return known;
+    }
+    known.forget();
+    return null;
   }
 
-  /** Throws a {@link Refusal} if the budget has no room. */
+  /**
+   * As {@link #find}, but it maps if need be. Throws a {@link Refusal} if the budget has no room.
+   */
   Mapping open(Offer offer) {
     Mapping known = find(offer.buffer());
     if (known != null) {
       return known;
     }
-    Mapping mapping = new Mapping(budget.charge(offer.size()));
+    Mapping mapping = new Mapping(offer.buffer(), budget.charge(offer.size()));
     byBuffer.put(offer.buffer(), mapping);
     Housekeeping.call(
         loop,
@@ -70,23 +107,20 @@ final class Mappings {
               .warn(
                   "a shared buffer cannot be mapped",
                   "a shared buffer cannot be mapped, so its bytes are copied: " + failure);
-          if (byBuffer.remove(offer.buffer(), mapping)) {
-            mapping.release();
-          }
+          mapping.forget();
           mapping.segment.completeExceptionally(failure);
         });
     return mapping;
   }
 
   void forget(long buffer) {
-    Mapping mapping = byBuffer.remove(buffer);
+    Mapping mapping = byBuffer.get(buffer);
     if (mapping != null) {
-      mapping.release();
+      mapping.forget();
     }
   }
 
   void close() {
-    byBuffer.values().forEach(Mapping::release);
-    byBuffer.clear();
+    List.copyOf(byBuffer.values()).forEach(Mapping::forget);
   }
 }

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** A buffer's regions on one RDMA link, each registered at its first loan. Owned by the loop. */
 final class Registrations {
@@ -29,10 +30,10 @@ final class Registrations {
     return region;
   }
 
-  /** Kills the keys, now or as soon as they exist. */
+  /** Closes the regions in the given way, now or as soon as they exist. */
   @SuppressWarnings("FutureReturnValueIgnored") // A region that never comes needs no closing.
-  void close() {
-    regions.values().forEach(region -> region.thenAccept(Region::close));
+  void close(Consumer<Region> how) {
+    regions.values().forEach(region -> region.thenAccept(how));
     regions.clear();
   }
 }

@@ -145,7 +145,7 @@ final class StagingPool {
   /** Any thread, once the pool is closed: the link then closes the regions. */
   void discard(Staging staging) {
     if (staging.region != null && !closed) {
-      staging.region.close();
+      staging.region.closeSoon();
     }
     staging.charge.release();
     Housekeeping.discard(staging.segment);

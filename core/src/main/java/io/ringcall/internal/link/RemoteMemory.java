@@ -36,6 +36,12 @@ public interface RemoteMemory {
      * the region. It may be called again.
      */
     void close();
+
+    /**
+     * As {@link #close}, but off the loop, as unpinning is slow. It is done before the link's next
+     * registration.
+     */
+    void closeSoon();
   }
 
   /**

@@ -31,10 +31,16 @@ import java.util.concurrent.ConcurrentHashMap;
  * buffer's key names its file. The second is in the file's first page, so that a service maps a
  * file only for a caller who can read it. The owner holds a lock on it, and anybody may delete one
  * that has none.
+ *
+ * <p>Touching a page that was cut off a file can crash a JVM, so a file has a name only while a
+ * server may need that. {@link Neighbours} open the owner's descriptor instead.
  */
 final class BufferFiles implements SharedMemory {
   private static final String SUFFIX = ".ringcall-buffer";
   private static final int HEADER_BYTES = 4096;
+
+  /** The low bits of a file's name. Those above them are its owner's process id. */
+  private static final int RANDOM_BITS = 40;
 
   /** This process's own files. Closing a second channel to one would drop its lock. */
   private static final Map<Path, BufferFile> OWNED = new ConcurrentHashMap<>();
@@ -89,7 +95,7 @@ final class BufferFiles implements SharedMemory {
     if (SWEPT_FOLDERS.add(folder)) {
       sweep(folder);
     }
-    UUID key = UUID.randomUUID();
+    UUID key = newKey();
     Path path = pathOf(folder, key);
     FileChannel channel =
         FileChannel.open(path, Set.of(CREATE_NEW, READ, WRITE), FileAccess.OWNER_ONLY);
@@ -98,8 +104,9 @@ final class BufferFiles implements SharedMemory {
         OWNED.put(path, new BufferFile(path, key, channel, ByteBuffer.allocate(0)));
         channel.lock();
       }
-      RingFile.fill(channel, 0, key.getLeastSignificantBits(), (long) HEADER_BYTES + size);
       FileAccess.of(settings).grant(path);
+      dropNameIfUnneeded(folder, path);
+      RingFile.fill(channel, 0, key.getLeastSignificantBits(), (long) HEADER_BYTES + size);
       BufferFile file = map(path, key, channel, size);
       OWNED.put(path, file);
       return file;
@@ -116,15 +123,21 @@ final class BufferFiles implements SharedMemory {
 
   @Override
   public Segment open(UUID key, int size) throws IOException {
-    Path path = pathOf(ServiceFolder.find(settings), key);
+    Path folder = ServiceFolder.find(settings);
+    Path path = pathOf(folder, key);
     BufferFile own = OWNED.get(path);
     if (own != null && own.key.equals(key) && own.bytes.capacity() == size) {
+      dropNameIfUnneeded(folder, path);
       return new OwnFile(own);
     }
-    if (own != null || !Files.isRegularFile(path, NOFOLLOW_LINKS)) {
+    Path descriptor = Neighbours.findDescriptor(key.getMostSignificantBits() >>> RANDOM_BITS, path);
+    if (own != null || (descriptor == null && !Files.isRegularFile(path, NOFOLLOW_LINKS))) {
       throw notOffered(path);
     }
-    FileChannel channel = FileChannel.open(path, READ, WRITE, NOFOLLOW_LINKS);
+    FileChannel channel =
+        descriptor == null
+            ? FileChannel.open(path, READ, WRITE, NOFOLLOW_LINKS)
+            : FileChannel.open(descriptor, READ, WRITE);
     try {
       ByteBuffer secret = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
       channel.read(secret, 0);
@@ -132,10 +145,25 @@ final class BufferFiles implements SharedMemory {
           || secret.getLong(0) != key.getLeastSignificantBits()) {
         throw notOffered(path);
       }
+      if (descriptor != null) {
+        dropNameIfUnneeded(folder, path);
+      }
       return map(path, key, channel, size);
     } catch (IOException e) {
       Quietly.close(channel);
       throw e;
+    }
+  }
+
+  private static UUID newKey() {
+    UUID random = UUID.randomUUID();
+    long name = random.getMostSignificantBits() >>> (Long.SIZE - RANDOM_BITS);
+    return new UUID(Neighbours.OWN_PROCESS << RANDOM_BITS | name, random.getLeastSignificantBits());
+  }
+
+  private static void dropNameIfUnneeded(Path folder, Path path) {
+    if (Files.exists(path, NOFOLLOW_LINKS) && Neighbours.areAllServersIn(folder)) {
+      ServiceFiles.delete(path);
     }
   }
 
@@ -176,6 +204,6 @@ final class BufferFiles implements SharedMemory {
   }
 
   private static IOException notOffered(Path path) {
-    return new IOException(path + " is not the file that the caller offered");
+    return new IOException(path + " is out of reach, or not the file that the caller offered");
   }
 }

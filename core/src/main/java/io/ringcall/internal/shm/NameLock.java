@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.net.BindException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -90,22 +89,15 @@ final class NameLock {
   }
 
   private static void sweep(Path folder) throws IOException {
-    try (DirectoryStream<Path> locks =
-        Files.newDirectoryStream(folder, "?*" + ServiceFiles.LOCK_SUFFIX)) {
-      for (Path path : locks) {
-        String fileName = path.getFileName().toString();
-        String name = fileName.substring(0, fileName.length() - ServiceFiles.LOCK_SUFFIX.length());
-        try {
-          NameLock abandoned =
-              ServiceFolder.isOurs(path)
-                  ? tryLock(new ServiceFiles(folder, name), SWEEPER_BYTES)
-                  : null;
-          if (abandoned != null) {
-            abandoned.release();
-          }
-        } catch (IOException notForUs) {
-          Log.debug("left " + path + " alone: " + notForUs);
+    for (ServiceFiles files : ServiceFiles.allIn(folder)) {
+      try {
+        NameLock abandoned =
+            ServiceFolder.isOurs(files.lock()) ? tryLock(files, SWEEPER_BYTES) : null;
+        if (abandoned != null) {
+          abandoned.release();
         }
+      } catch (IOException notForUs) {
+        Log.debug("left " + files.lock() + " alone: " + notForUs);
       }
     }
   }

@@ -7,13 +7,15 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** The files that one name has in its folder. */
 record ServiceFiles(Path folder, String name) {
-  static final String LOCK_SUFFIX = ".ringcall-lock";
-
+  private static final String LOCK_SUFFIX = ".ringcall-lock";
+  private static final String PROCESS_SUFFIX = ".ringcall-process";
   private static final String SOCKET_SUFFIX = ".ringcall";
   private static final String RINGS_INFIX = ".ringcall-";
   // The JDK leaves two bytes of sun_path unused.
@@ -33,12 +35,29 @@ record ServiceFiles(Path folder, String name) {
     return files;
   }
 
+  /** The names that have a lock file, whether or not their servers live. Blocks. */
+  static List<ServiceFiles> allIn(Path folder) throws IOException {
+    List<ServiceFiles> all = new ArrayList<>();
+    try (DirectoryStream<Path> locks = Files.newDirectoryStream(folder, "?*" + LOCK_SUFFIX)) {
+      for (Path lock : locks) {
+        String file = lock.getFileName().toString();
+        all.add(new ServiceFiles(folder, file.substring(0, file.length() - LOCK_SUFFIX.length())));
+      }
+    }
+    return all;
+  }
+
   Path socket() {
     return folder.resolve(name + SOCKET_SUFFIX);
   }
 
   Path lock() {
     return folder.resolve(name + LOCK_SUFFIX);
+  }
+
+  /** The link by which {@link Neighbours} know the server. */
+  Path process() {
+    return folder.resolve(name + PROCESS_SUFFIX);
   }
 
   Path rings(long token) {
@@ -48,6 +67,7 @@ record ServiceFiles(Path folder, String name) {
   /** Only for the holder of the lock. Blocks. */
   void deleteSocketAndRings() throws IOException {
     Files.deleteIfExists(socket());
+    Files.deleteIfExists(process());
     BufferFiles.sweep(folder);
     Pattern rings = Pattern.compile(Pattern.quote(name + RINGS_INFIX) + "[0-9a-f]{16}");
     try (DirectoryStream<Path> found =

@@ -49,7 +49,8 @@ class ShmFilesTest {
   void ringsHaveNoNameOnceMappedAndNothingOutlivesTheServer() throws Exception {
     Served served = rig.echoAt(address(""));
     rig.connect(address("")).assertEchoes(HELLO);
-    assertThat(names()).containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock");
+    assertThat(names())
+        .containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock", "s.ringcall-process");
 
     served.close();
 

@@ -65,7 +65,8 @@ class ShmProcessTest {
 
     assertThat(caller.awaitClosed()).hasMessageContaining("its process ended");
     rig.echoAt(address("s"));
-    assertThat(dir.toFile().list()).containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock");
+    assertThat(dir.toFile().list())
+        .containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock", "s.ringcall-process");
     rig.connect(address("s")).assertEchoes(HELLO);
   }
 
@@ -102,7 +103,8 @@ class ShmProcessTest {
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll("656128 bytes", dir.toString(), "are free");
 
-    assertThat(dir.toFile().list()).containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock");
+    assertThat(dir.toFile().list())
+        .containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock", "s.ringcall-process");
     rig.connect(address("s")).assertEchoes(HELLO);
   }
 

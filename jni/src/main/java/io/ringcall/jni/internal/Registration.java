@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Memory that a queue pair's device may reach. It keeps the buffer from being collected until it
- * closes. Owned by the pair's thread.
+ * closes. Owned by the pair's thread, which may have another close it while the pair stays open.
  */
 public final class Registration {
   final long handle;

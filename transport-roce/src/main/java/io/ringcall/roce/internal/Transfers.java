@@ -9,6 +9,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,9 @@ final class Transfers implements RemoteMemory {
   private final NativeLink link;
   private final Queue<Transfer> waiting = new ArrayDeque<>();
   private final Queue<Piece> inFlight = new ArrayDeque<>();
+
+  /** Filled by the loop, and emptied off it. */
+  private final Queue<Registration> retired = new ConcurrentLinkedQueue<>();
 
   private int bytesInFlight;
   private @Nullable Throwable linkEnd;
@@ -54,7 +59,10 @@ final class Transfers implements RemoteMemory {
               ShimLayout.LOCAL_WRITE | ShimLayout.REMOTE_WRITE | ShimLayout.REMOTE_READ;
         };
     link.offLoop(
-        () -> link.pair.register(memory, flags),
+        () -> {
+          deregisterRetired();
+          return link.pair.register(memory, flags);
+        },
         registration -> onRegistered.accept(new PinnedRegion(registration, access)),
         cause -> onFailure.accept(Objects.requireNonNullElse(linkEnd, cause)));
   }
@@ -142,6 +150,13 @@ final class Transfers implements RemoteMemory {
     return pinned;
   }
 
+  // Synchronized so that a registration finds the locked memory given back.
+  private synchronized void deregisterRetired() {
+    for (Registration next; (next = retired.poll()) != null; ) {
+      next.close();
+    }
+  }
+
   private void start(Transfer transfer) {
     transfer.local.transfers++;
     if (linkEnd != null) {
@@ -175,6 +190,17 @@ final class Transfers implements RemoteMemory {
     public void close() {
       closed = true;
       deregisterIfDue();
+    }
+
+    @Override
+    public void closeSoon() {
+      if (closed || transfers > 0 || !link.isOpen()) {
+        close();
+        return;
+      }
+      closed = true;
+      retired.add(registration);
+      link.offLoop(Executors.callable(Transfers.this::deregisterRetired), done -> {}, link::fail);
     }
 
     boolean isOpenOn(Transfers owner) {

@@ -17,88 +17,142 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Shared buffers on {@code shm://}, between processes that die, freeze and lose their files. */
+/** Shared buffers between processes that die, freeze and lose their files. */
 class SharedBufferFaultTest extends FaultCase {
   private static final int SIZE = 1 << 20;
+  private static final List<Carrier> CARRIERS = Carrier.rdmaOr(Carrier.SHM, Carrier.TCP);
 
   private final Child child = site.start(BufferPuppet.class, "-Xmx64m");
 
-  @Test
-  void aKilledServiceGivesASliceBackAndItsSuccessorMapsTheBuffer() {
-    String address = serveIn(child, Carrier.SHM, "");
-    Device device = dial(Carrier.SHM, address, "");
-    Api api = device.proxy(Api.class);
-    try (SharedBuffer buffer = device.allocate(SIZE)) {
-      SharedBuffer slice = buffer.slice(1, 5000);
-      CompletableFuture<Void> call = keptBy(api, slice);
-      child.ask("fill");
-      assertThat(contentOf(slice)).as("written in place, before any reply").containsOnly(9);
-
-      child.kill();
-      assertThat(errorOf(call).reason()).isEqualTo(Reason.UNAVAILABLE);
-      expect(buffer.returned());
-
-      site.start(BufferPuppet.class, "-Xmx64m")
-          .serve(site.forServer(Carrier.SHM, address, PATIENT));
-      expect(api.fill(slice, (byte) 2, 5000), 5000);
-      assertThat(contentOf(slice)).containsOnly(2);
-    }
-    until(() -> bufferFiles().isEmpty());
-  }
+  /** A buffer that a handler in the child has a view of. */
+  private record Kept(
+      Carrier carrier,
+      String address,
+      Device device,
+      SharedBuffer buffer,
+      CompletableFuture<Void> call) {}
 
   @Test
-  void aFrozenServiceThatWakesCannotWriteToWhatTheCallerUsesAgain() {
-    Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
-    Api api = device.proxy(Api.class);
-    try (SharedBuffer whole = device.allocate(SIZE);
-        SharedBuffer sliced = device.allocate(SIZE)) {
-      CompletableFuture<Void> first = keptBy(api, whole);
-      CompletableFuture<Void> second = keptBy(api, sliced.slice(0, 10));
-      child.freeze();
-      device.close();
-      assertThat(List.of(errorOf(first), errorOf(second)))
-          .allMatch(e -> e.reason() == Reason.CLOSED);
-
-      expect(whole.returned());
-      assertThat(sliced.returned().toFuture())
-          .failsWithin(PATIENCE)
-          .withThrowableThat()
-          .withMessageContaining("allocate another");
-      expect(sliced.slice(10, 10).returned());
-      child.thaw();
-      child.ask("fill");
-
-      assertThat(contentOf(whole)).containsOnly(0);
-    }
-  }
-
-  @Test
-  void aKilledCallerLeavesNoFileAndItsHandlersViewStaysSafe() {
-    Store store = new Store();
-    Server server = serveHere(Carrier.SHM, store.service(), "buffer-budget=1MiB");
-    child.ask("lend " + site.forCaller(Carrier.SHM, server.address(), PATIENT));
-    until(() -> store.views.size() == 1);
-    assertThat(bufferFiles()).hasSize(1);
+  @Tag(Carrier.RDMA_TOO)
+  void aKilledServiceGivesASliceBackAndItsSuccessorReachesTheBuffer() {
+    List<Kept> slices = keepOnEveryCarrier(buffer -> buffer.slice(1, 5000));
 
     child.kill();
 
-    until(() -> bufferFiles().isEmpty() && store.cancels.get() == 1);
-    Store.set(store.views.get(0), (byte) 1, SIZE);
-    Device device = dial(Carrier.SHM, server.address(), "");
-    try (SharedBuffer buffer = device.allocate(SIZE)) {
-      expect(device.proxy(Api.class).sum(buffer), Store.sumOf(ByteBuffer.allocate(SIZE)));
+    Child successor = site.start(BufferPuppet.class, "-Xmx64m");
+    for (Kept kept : slices) {
+      assertThat(errorOf(kept.call).reason()).isEqualTo(Reason.UNAVAILABLE);
+      expect(kept.buffer.returned());
+      successor.serve(site.forServer(kept.carrier, kept.address, PATIENT));
+      Api api = kept.device.proxy(Api.class);
+      expect(api.fill(kept.buffer, (byte) 2, 5000), 5000);
+      assertThat(contentOf(kept.buffer)).containsOnly(2);
+
+      lend(successor, api, kept.buffer);
+      successor.ask("fill");
+      assertThat(contentOf(kept.buffer))
+          .as("written in place, before any reply")
+          .containsOnly(kept.carrier == Carrier.SHM ? 9 : 2);
+      kept.device.close();
     }
   }
 
   @Test
-  void aTruncatedFileFailsItsCallsAndNoOthers() throws IOException {
+  @Tag(Carrier.RDMA_TOO)
+  void aFrozenServiceThatWakesCannotWriteToWhatTheCallerUsesAgain() {
+    List<Kept> buffers = keepOnEveryCarrier(buffer -> buffer);
+
+    child.freeze();
+    for (Kept kept : buffers) {
+      kept.device.close();
+      assertThat(errorOf(kept.call).reason()).isEqualTo(Reason.CLOSED);
+      expect(kept.buffer.returned());
+    }
+    child.thaw();
+    child.ask("fill");
+
+    assertThat(buffers).allMatch(kept -> Arrays.equals(contentOf(kept.buffer), new byte[SIZE]));
+  }
+
+  @Test
+  void aSliceThatAFrozenServiceMayStillWriteIsWithheld() {
+    Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
+    try (SharedBuffer buffer = device.allocate(SIZE)) {
+      lend(child, device.proxy(Api.class), buffer.slice(0, 10));
+      child.freeze();
+      device.close();
+
+      assertThat(buffer.returned().toFuture())
+          .failsWithin(PATIENCE)
+          .withThrowableThat()
+          .withMessageContaining("allocate another");
+      expect(buffer.slice(10, 10).returned());
+    }
+  }
+
+  @Test
+  @Tag(Carrier.RDMA_TOO)
+  void aKilledCallerLeavesNothingAndItsHandlersViewStaysSafe() {
+    Map<Carrier, Server> servers = new EnumMap<>(Carrier.class);
+    Store store = new Store();
+    for (Carrier carrier : CARRIERS) {
+      servers.put(carrier, serveHere(carrier, store.service(), "buffer-budget=1MiB"));
+      child.ask("lend " + site.forCaller(carrier, servers.get(carrier).address(), PATIENT));
+    }
+    until(() -> store.views.size() == CARRIERS.size());
+
+    child.kill();
+
+    until(() -> store.cancels.get() == CARRIERS.size());
+    assertThat(bufferFiles()).isEmpty();
+    store.views.forEach(view -> Store.set(view, (byte) 1, SIZE));
+    long zeros = Store.sumOf(ByteBuffer.allocate(SIZE));
+    servers.forEach(
+        (carrier, server) -> {
+          Device device = dial(carrier, server.address(), "");
+          try (SharedBuffer buffer = device.allocate(SIZE)) {
+            await().untilAsserted(() -> expect(device.proxy(Api.class).sum(buffer), zeros));
+          }
+        });
+  }
+
+  @Test
+  void aBufferHasNoFileToTruncateOnceItsServerIsKnown() {
+    String address = Site.freeAddress(Carrier.SHM);
+    Device device = deviceFor(Carrier.SHM, address, "");
+    try (SharedBuffer early = device.allocate(SIZE)) {
+      assertThat(bufferFiles()).hasSize(1);
+      child.serve(site.forServer(Carrier.SHM, address, PATIENT));
+      lend(child, device.proxy(Api.class), early);
+      assertThat(bufferFiles()).isEmpty();
+      try (SharedBuffer late = device.allocate(SIZE)) {
+        assertThat(bufferFiles()).isEmpty();
+        lend(child, device.proxy(Api.class), late);
+
+        child.ask("fill");
+
+        assertThat(List.of(early, late)).allMatch(buffer -> buffer.bytes().get(SIZE - 1) == 9);
+        device.close();
+      }
+    }
+  }
+
+  @Test
+  void aFileThatKeepsItsNameFailsOnlyItsOwnCallsIfItIsTruncated() throws IOException {
     Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
     Api api = device.proxy(Api.class);
+    addServerOutOfReach();
     try (SharedBuffer buffer = device.allocate(SIZE)) {
       expect(api.fill(buffer, (byte) 1, SIZE), SIZE);
       try (FileChannel file = FileChannel.open(bufferFiles().get(0), StandardOpenOption.WRITE)) {
@@ -108,6 +162,21 @@ class SharedBufferFaultTest extends FaultCase {
       expectFailure(api.sum(buffer), Reason.BAD_ARGUMENTS, false, "truncated");
       expect(device.call(SAME, 1), 1);
     }
+    until(() -> bufferFiles().isEmpty());
+  }
+
+  @Test
+  void theNamedFileOfAKilledCallerIsDeleted() throws IOException {
+    Store store = new Store();
+    Server server = serveHere(Carrier.SHM, store.service(), "");
+    addServerOutOfReach();
+    child.ask("lend " + site.forCaller(Carrier.SHM, server.address(), PATIENT));
+    until(() -> store.views.size() == 1);
+    assertThat(bufferFiles()).hasSize(1);
+
+    child.kill();
+
+    until(() -> bufferFiles().isEmpty());
   }
 
   @Test
@@ -128,7 +197,30 @@ class SharedBufferFaultTest extends FaultCase {
     assertThat(child.usage().descriptors()).isLessThanOrEqualTo(before.descriptors() + 2);
   }
 
-  private CompletableFuture<Void> keptBy(Api api, SharedBuffer buffer) {
+  /** What a server in another container looks like from here. */
+  private void addServerOutOfReach() throws IOException {
+    Files.createFile(site.shmFolder().resolve("far.ringcall-lock"));
+    Files.createSymbolicLink(
+        site.shmFolder().resolve("far.ringcall-process"), Path.of("/proc/self/fd/0"));
+  }
+
+  private List<Kept> keepOnEveryCarrier(UnaryOperator<SharedBuffer> part) {
+    List<Kept> all = new ArrayList<>();
+    for (Carrier carrier : CARRIERS) {
+      String address = serveIn(child, carrier, "");
+      Device device = dial(carrier, address, "");
+      SharedBuffer lent = part.apply(device.allocate(SIZE));
+      all.add(
+          new Kept(carrier, address, device, lent, keptBy(child, device.proxy(Api.class), lent)));
+    }
+    return all;
+  }
+
+  private static void lend(Child child, Api api, SharedBuffer buffer) {
+    assertThat(keptBy(child, api, buffer)).isNotDone();
+  }
+
+  private static CompletableFuture<Void> keptBy(Child child, Api api, SharedBuffer buffer) {
     String before = child.ask("views");
     CompletableFuture<Void> call = api.keep(buffer).toFuture();
     until(() -> !child.ask("views").equals(before));
