@@ -9,14 +9,16 @@ import java.util.concurrent.atomic.AtomicInteger;
  *
  * <p>A burst is served whole and in order, for as long as its deadlines allow. A queue is
  * <em>overloaded</em> once, for two windows in a row, calls have come faster than they left and it
- * has been too long for their deadlines, or full. It is then kept to a fifth of a second's work,
- * until it has shed nothing for a while.
+ * has been too long for their deadlines, or full. It is then kept to a fifth of a second's work, or
+ * to a quarter of the time that its calls have if that is less, until it has shed nothing for a
+ * while.
  *
  * <p>Owned by whoever owns the queue, except for {@link #onFull}.
  */
 public final class Shedder {
   private static final long WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
   private static final int MIN_SERVED_PER_WINDOW = 4;
+  private static final int MIN_SERVED_PER_SHORT_WINDOW = 16;
   private static final int WINDOWS_TO_OVERLOAD = 2;
   private static final long OVERLOADED_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
   private static final long CALM_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -47,11 +49,13 @@ public final class Shedder {
   private int badWindows;
   private boolean overloaded;
   private long lastShedNanos;
+  private long lastEmptyNanos;
 
   /** A call has joined the queue, which now has {@code length}. */
   public void onQueued(long nowNanos, int length, long nanosLeft) {
     if (length == 1) {
       lastEventNanos = nowNanos;
+      lastEmptyNanos = nowNanos;
       if (!isOverloaded(nowNanos)) {
         stepNanos = 0;
         latestStepNanos = 0;
@@ -78,11 +82,10 @@ public final class Shedder {
       return;
     }
     windowNanos += gapNanos;
+    served++;
     // Calls that began together end together. A window that ended inside such a clump would count
     // the wait for all of it, and only a few of its calls.
-    if (++served < MIN_SERVED_PER_WINDOW
-        || windowNanos < WINDOW_NANOS
-        || 2 * gapNanos < windowNanos / served) {
+    if (!isWindowFull() || 2 * gapNanos < windowNanos / served) {
       return;
     }
     stepNanos = Math.min(latestStepNanos, windowNanos / served);
@@ -114,10 +117,13 @@ public final class Shedder {
       return false;
     }
     boolean tooLate = nanosLeft < stepNanos * Math.min(length, running + running / 4);
-    // Short of overload, service may only be warming up, so a call first has half of its time.
+    double allowedNanos = Math.min((double) OVERLOADED_DELAY_NANOS, usualNanosLeft / 4);
+    // Short of overload, service may only be warming up, so a call first has half of its time. The
+    // same goes for a queue that was empty just now, whose service may have become quick again.
+    boolean strict = isOverloaded(nowNanos) && nowNanos - lastEmptyNanos > allowedNanos;
     boolean sheds =
-        isOverloaded(nowNanos)
-            ? tooLate || stepNanos * length > OVERLOADED_DELAY_NANOS
+        strict
+            ? tooLate || stepNanos * length > allowedNanos
             : tooLate && nanosLeft < usualNanosLeft / 2;
     if (sheds) {
       shed++;
@@ -130,6 +136,13 @@ public final class Shedder {
   public String explain(String what) {
     return "shed without running: calls come faster than the %.0f a second that get %s"
         .formatted((double) TimeUnit.SECONDS.toNanos(1) / Math.max(1, stepNanos), what);
+  }
+
+  // Calls with short deadlines cannot wait for whole windows.
+  private boolean isWindowFull() {
+    return windowNanos >= WINDOW_NANOS
+        ? served >= MIN_SERVED_PER_WINDOW
+        : served >= MIN_SERVED_PER_SHORT_WINDOW && 4.0 * windowNanos * arrived > sumOfNanosLeft;
   }
 
   private boolean isOverloaded(long nowNanos) {

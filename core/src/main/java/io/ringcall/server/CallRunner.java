@@ -84,6 +84,10 @@ final class CallRunner {
     return unanswered.isEmpty() && (abandoned || blockingWork.get() == 0);
   }
 
+  int unansweredCount() {
+    return unanswered.size();
+  }
+
   /** Any thread. */
   void onWorkQueued() {
     blockingWork.incrementAndGet();

@@ -139,7 +139,9 @@ final class ConcurrencyLimits {
           || now - roundNanos < MIN_ROUND_NANOS) {
         return;
       }
-      if (late > inTime && running.size() >= Math.min(MIN_LATE_CALLS, max / 2)) {
+      // A limit that is only just too high wastes much of the work, but not most of it.
+      boolean tooMany = late > (everCut ? inTime / 8 : inTime);
+      if (tooMany && running.size() >= Math.min(2 * MIN_LIMIT, max / 2)) {
         max = Math.max(MIN_LIMIT, Math.min(max, running.size()) / 2);
         cutNanos = now;
         everCut = true;

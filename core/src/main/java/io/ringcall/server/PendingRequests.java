@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * Holds a native connection's requests until they can start: large ones until they have memory and
  * all their pieces, and any while there is no memory for its result. They start in order, except
  * that those with bulk results or large arguments hold up only those of their function. {@link
- * LoopQueue} paces them. The link itself is always drained, so that cancels and heartbeats get
- * through. Owned by the loop.
+ * LoopQueue} paces them, and it and {@link HeavyBacklog} shed them. The link itself is always
+ * drained, so that cancels and heartbeats get through. Owned by the loop.
  */
 final class PendingRequests {
   private static final int HEAP_BYTES_AROUND_A_REQUEST = 256;
@@ -32,6 +32,7 @@ final class PendingRequests {
   private final Set<Pending> heavy = new LinkedHashSet<>();
   private final Runnable wake;
   private final LoopQueue paced;
+  private final HeavyBacklog heavyBacklog;
   private boolean awaitsDecoded;
   private boolean heavyGoesNext;
 
@@ -42,6 +43,7 @@ final class PendingRequests {
     this.account = end.account;
     this.messages = end.messagesIn;
     this.paced = new LoopQueue(runner, light, this::startNext);
+    this.heavyBacklog = new HeavyBacklog(runner, messages.uploadWindow);
   }
 
   /** Takes a request that came in one frame. */
@@ -68,7 +70,9 @@ final class PendingRequests {
       Request request, int length, int metadataLength, Pace pace, NativeResponder responder) {
     Pending pending = new Pending(request.detach(), responder, metadataLength);
     runner.add(pending, Responder.State.WAITING);
-    messages.expect(responder.id, length, pace, pending);
+    if (!MemoryAccount.isBulk(length - metadataLength) || heavyBacklog.admit(pending)) {
+      messages.expect(responder.id, length, pace, pending);
+    }
   }
 
   /** Starts all that can start now. */
@@ -107,6 +111,7 @@ final class PendingRequests {
     if (heavy.isEmpty()) {
       return false;
     }
+    heavyBacklog.shedOld();
     Set<Integer> functionsTried = new HashSet<>();
     for (Pending pending : heavy) {
       if (functionsTried.add(pending.request.functionId) && tryStart(pending, heavy)) {
@@ -123,8 +128,9 @@ final class PendingRequests {
     } else if (queue == light && first.isHeavy()) {
       // An earlier call has since shown how large the function's results are.
       light.remove(first);
-      heavy.add(first);
+      first.joinHeavy();
     } else if (first.hasMemoryToStart()) {
+      heavyBacklog.onStarting(first);
       first.leaveQueue();
       if (queue == light) {
         paced.onServed();
@@ -177,12 +183,17 @@ final class PendingRequests {
 
     void joinQueue() {
       if (isHeavy()) {
-        heavy.add(this);
+        joinHeavy();
       } else {
         light.add(this);
         paced.onQueued(this);
       }
       startWhole();
+    }
+
+    void joinHeavy() {
+      heavy.add(this);
+      heavyBacklog.add(this);
     }
 
     boolean isHeavy() {
@@ -227,6 +238,7 @@ final class PendingRequests {
     @Override
     void abort(int status) {
       leaveQueue();
+      heavyBacklog.remove(this);
       request.releaseClaim();
       messages.discard(slot.id);
       // Those behind it may have waited for it alone.

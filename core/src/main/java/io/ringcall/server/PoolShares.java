@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shares the blocking pool's threads and queue among callers. Each caller's work waits in order, a
- * free thread goes to the caller that has the fewest, and no caller gets the last few. Thread-safe.
- * The lock is taken only while work waits, and no job is told anything under it.
+ * free thread goes to the caller that has the fewest, and the last few are kept for callers that
+ * have hardly any. Thread-safe. The lock is taken only while work waits, and no job is told
+ * anything under it.
  */
 final class PoolShares {
   private static final int THREADS_PER_RESERVED_ONE = 16;
@@ -32,6 +33,7 @@ final class PoolShares {
   }
 
   private final int threads;
+  private final int reserved;
   private final int queueLength;
   private final AtomicInteger running = new AtomicInteger();
   private final AtomicInteger callers = new AtomicInteger();
@@ -42,6 +44,7 @@ final class PoolShares {
 
   PoolShares(int threads, int queueLength) {
     this.threads = threads;
+    this.reserved = threads / THREADS_PER_RESERVED_ONE;
     this.queueLength = queueLength;
   }
 
@@ -53,7 +56,7 @@ final class PoolShares {
   // A caller that is alone may fill a small pool, where even one thread is a large part.
   private int threadsPerCaller() {
     int atLeast = threads > 1 && callers.get() > 1 ? 1 : 0;
-    return threads - Math.max(atLeast, threads / THREADS_PER_RESERVED_ONE);
+    return threads - Math.max(atLeast, reserved);
   }
 
   private void dispatch(List<Runnable> news) {
@@ -153,11 +156,12 @@ final class PoolShares {
       }
     }
 
+    // One device may have several connections, so the reserve must hold against their sum too.
     private boolean tryTakeThread() {
       if (!tryIncrement(taken, threadsPerCaller())) {
         return false;
       }
-      if (tryIncrement(running, threads)) {
+      if (tryIncrement(running, taken.get() > reserved ? threads - reserved : threads)) {
         return true;
       }
       taken.decrementAndGet();

@@ -50,6 +50,30 @@ class ShedderTest {
   }
 
   @Test
+  void learnsQuicklyWhenDeadlinesAreShort() {
+    workers = 16;
+    workMillis = 50;
+    timeoutMillis = 100;
+    offer(3 * 320, 2000);
+
+    assertThat(succeeded).isGreaterThan(2 * 320 * 8 / 10);
+  }
+
+  @Test
+  void stopsSheddingBurstsOnceServiceIsQuickAgain() {
+    workers = 32;
+    workMillis = 2000;
+    offer(160, 10_000);
+    workMillis = 1;
+    for (int burst = 0; burst < 40; burst++) {
+      offer(0, 100);
+      offer(200_000, 1);
+    }
+
+    assertThat(failed).isZero();
+  }
+
+  @Test
   void servesAllOfABurstThatFitsItsDeadlines() {
     offer(1500_000, 1);
     offer(0, 5000);

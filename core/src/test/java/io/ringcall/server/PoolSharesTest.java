@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ringcall.server.PoolShares.Share;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PoolSharesTest {
@@ -21,6 +22,20 @@ class PoolSharesTest {
     submit(pool.open(() -> 0), "polite", 1);
 
     assertThat(started).hasSize(61).endsWith("polite0");
+  }
+
+  @Test
+  void severalConnectionsTogetherLeaveTheLastThreadsToOthers() {
+    PoolShares pool = new PoolShares(64, 1024);
+    List<Share> connections = Stream.generate(() -> pool.open(() -> 0)).limit(4).toList();
+    for (int round = 0; round < 100; round++) {
+      connections.forEach(connection -> submit(connection, "greedy", 1));
+    }
+    assertThat(started).hasSize(60);
+
+    submit(pool.open(() -> 0), "polite", 5);
+
+    assertThat(started).hasSize(64).endsWith("polite3");
   }
 
   @Test

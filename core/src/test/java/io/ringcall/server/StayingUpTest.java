@@ -1,5 +1,7 @@
 package io.ringcall.server;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringcall.Codec;
@@ -25,12 +27,15 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.Scannable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 /** Overload, floods of failures, a lost loop, and what shared threads inherit, on local://. */
 class StayingUpTest extends Ends {
@@ -68,41 +73,52 @@ class StayingUpTest extends Ends {
     expect(device.call(SAME, 1), 1);
   }
 
-  @Test
-  void aDeviceShedsWhatItsServiceCannotTakeAndTheRestSucceeds() {
+  @ParameterizedTest
+  @CsvSource({
+    "1, 1, slots=4",
+    "1, 1, slots=256",
+    "70000, 1, slots=256",
+  })
+  void whatAServiceCannotTakeIsShedAndTheRestSucceeds(int argument, int result, String option) {
     AtomicLong clock = new AtomicLong();
     Options virtual = Options.builder().clock(clock::get).liveness(Duration.ofHours(1)).build();
-    AtomicInteger ran = new AtomicInteger();
-    Service tenMillisEach =
+    byte[] request = new byte[argument];
+    Sinks.Many<byte[]> load = Sinks.many().unicast().onBackpressureBuffer();
+    // Each run takes 20 ms, in which three more calls come, for 20 virtual seconds.
+    Service overloaded =
         Service.builder()
-            .handleNow(SAME, value -> clock.addAndGet(10_000_000) > 0 ? ran.incrementAndGet() : 0)
+            .handleNow(
+                ECHO,
+                ignored -> {
+                  boolean more = clock.addAndGet(20_000_000) < 20_000_000_000L;
+                  IntStream.range(0, 3)
+                      .forEach(i -> load.emitNext(request, Sinks.EmitFailureHandler.FAIL_FAST));
+                  if (!more) {
+                    load.emitComplete(Sinks.EmitFailureHandler.FAIL_FAST);
+                  }
+                  return new byte[result];
+                })
             .build();
     Server server =
-        track(Server.builder(listenAddress()).options(virtual).bind(tenMillisEach).block());
+        track(Server.builder(listenAddress()).options(virtual).bind(overloaded).block());
     Device device =
-        ready(Device.builder(server.address() + "?slots=4&timeout=1s").options(virtual));
-    Map<Object, Integer> outcomes = new ConcurrentHashMap<>();
+        ready(Device.builder(server.address() + "?timeout=1s&" + option).options(virtual));
 
-    // Each success is followed by three calls: three times the capacity, for 20 virtual seconds.
-    Runnable[] call = new Runnable[1];
-    call[0] =
-        () ->
-            device
-                .call(SAME, 0)
-                .subscribe(
-                    result -> {
-                      outcomes.merge("ok", 1, Integer::sum);
-                      for (int i = 0; i < 3 && ran.get() < 2000; i++) {
-                        call[0].run();
-                      }
-                    },
-                    error ->
-                        outcomes.merge(((DeviceCallException) error).reason(), 1, Integer::sum));
-    call[0].run();
-    until(() -> ran.get() >= 2000 && device.stats().freeSlots() == 4);
+    Map<Object, Long> outcomes =
+        load.asFlux()
+            .mergeWith(Mono.just(request))
+            .flatMap(
+                bytes ->
+                    device
+                        .call(ECHO, bytes)
+                        .<Object>thenReturn("ok")
+                        .onErrorResume(DeviceCallException.class, e -> Mono.just(e.reason())),
+                Integer.MAX_VALUE)
+            .collect(groupingBy(outcome -> outcome, counting()))
+            .block(PATIENCE);
 
-    assertThat(outcomes.get("ok")).isGreaterThan(ran.get() * 95 / 100);
-    assertThat(outcomes.get(Reason.OVERLOADED)).isGreaterThan(3500);
+    assertThat(outcomes.get("ok")).as("%s", outcomes).isGreaterThan(950);
+    assertThat(outcomes.get(Reason.OVERLOADED)).as("%s", outcomes).isGreaterThan(1750);
   }
 
   @Test

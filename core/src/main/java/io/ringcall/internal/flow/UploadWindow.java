@@ -42,6 +42,11 @@ public final class UploadWindow {
     setOpen(open - length);
   }
 
+  /** The service is refusing large messages, so the caller should ask before it sends one. */
+  public void shrink() {
+    setEarned(0);
+  }
+
   /** A large message has arrived, so more are likely. */
   void topUp(int length) {
     setEarned(earned + length);
