@@ -1,6 +1,5 @@
 package io.ringcall.server;
 
-import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 
 import io.ringcall.DeviceCallException;
 import io.ringcall.internal.CallFailures;
@@ -72,24 +71,29 @@ final class ArgumentStream implements MessageReceiver.Recipient {
     }
   }
 
-  void onItem(ByteBuffer buffer, int frame, int bodyLength) {
+  void onItem(ByteBuffer buffer, int body, int length) {
+    if (takesItem(length)) {
+      deliver(buffer, body, length);
+    }
+  }
+
+  void onLargeItem(long length, Pace pace) {
+    if (takesItem(length)) {
+      end.messagesIn.expect(id, (int) length, pace, this);
+    }
+  }
+
+  private boolean takesItem(long length) {
     if (state == State.ENDED) {
-      return;
+      return false;
     }
     checkNotInsideLargeItem();
     receiver.onItem();
-    boolean large = NativeFrame.isLarge(buffer, frame);
-    long length = large ? NativeFrame.announcedLength(buffer, frame, bodyLength) : bodyLength;
     if (length > end.terms().maxMessage()) {
       throw new WireException(
           "an item takes " + length + " bytes, and " + end.terms().describeMaxMessage());
     }
-    if (large) {
-      Pace pace = end.paceOf(NativeFrame.flags(buffer, frame), Pace.ofArgumentItem(length));
-      end.messagesIn.expect(id, (int) length, pace, this);
-    } else {
-      deliver(buffer, frame + HEADER_LENGTH, bodyLength);
-    }
+    return true;
   }
 
   @Override

@@ -65,17 +65,18 @@ final class NativeSession extends FlowEnd implements Session {
   }
 
   @Override
-  protected void receive(int type, ByteBuffer buffer, int frame, int bodyLength) {
+  protected void receive(int kind, ByteBuffer buffer, int frame, int bodyLength) {
+    int type = NativeFrame.typeOf(kind);
     if (isWelcomed() == (type == NativeFrame.HELLO)) {
       throw unexpected(type);
     }
     int id = NativeFrame.id(buffer, frame);
     long extra = NativeFrame.extra(buffer, frame);
     switch (type) {
-      case NativeFrame.REQUEST -> onRequest(id, extra, buffer, frame, bodyLength);
+      case NativeFrame.REQUEST -> onRequest(kind, id, extra, buffer, frame, bodyLength);
       case NativeFrame.CANCEL, NativeFrame.CREDIT -> onControl(type, id, extra, buffer, frame);
-      case NativeFrame.ITEM, NativeFrame.END ->
-          onArgumentFrame(type, id, buffer, frame, bodyLength);
+      case NativeFrame.ITEM -> onItemFrame(kind, id, buffer, frame, bodyLength);
+      case NativeFrame.END -> onEndOfItems(id, NativeFrame.code(buffer, frame) != Status.OK);
       // A piece that nothing needs left before its message had memory, or its call had ended.
       case NativeFrame.PIECE ->
           messagesIn.onPiece(
@@ -136,14 +137,14 @@ final class NativeSession extends FlowEnd implements Session {
     reject(Status.UNAVAILABLE, "no HELLO in " + waited + " (handshake-timeout)", null);
   }
 
-  private void onRequest(int id, long extra, ByteBuffer buffer, int frame, int bodyLength) {
+  private void onRequest(
+      int kind, int id, long extra, ByteBuffer buffer, int frame, int bodyLength) {
     NativeResponder responder = take(id);
-    spendIfPrepaid(buffer, frame, bodyLength);
-    int flags = NativeFrame.flags(buffer, frame);
-    int metadataLength = NativeFrame.metadataLength(buffer, frame);
+    int flags = NativeFrame.flagsOf(kind);
+    int metadataLength = NativeFrame.metadataLengthOf(kind);
     int body = frame + HEADER_LENGTH;
-    boolean large = (flags & NativeFrame.FLAG_LARGE) != 0;
-    long length = large ? NativeFrame.announcedLength(buffer, frame, bodyLength) : bodyLength;
+    boolean large = NativeFrame.isLarge(kind);
+    long length = large ? takeAnnouncement(flags, buffer, frame, bodyLength) : bodyLength;
     if (metadataLength > Math.min(length, NativeFrame.MAX_METADATA_LENGTH)) {
       throw new WireException(
           "metadata of %d bytes exceeds its message of %d or the limit of %d"
@@ -239,28 +240,55 @@ final class NativeSession extends FlowEnd implements Session {
     }
   }
 
-  private void onArgumentFrame(int type, int id, ByteBuffer buffer, int frame, int bodyLength) {
+  private void onItemFrame(int kind, int id, ByteBuffer buffer, int frame, int bodyLength) {
+    if (!NativeFrame.isLarge(kind)) {
+      receiveItem(id, buffer, frame + HEADER_LENGTH, bodyLength);
+      return;
+    }
+    int flags = NativeFrame.flagsOf(kind);
+    long length = takeAnnouncement(flags, buffer, frame, bodyLength);
+    ArgumentStream items = itemsOf(id);
+    if (items != null) {
+      items.onLargeItem(length, paceOf(flags, Pace.ofArgumentItem(length)));
+    }
+  }
+
+  @Override
+  protected void receiveItem(int id, ByteBuffer buffer, int body, int length) {
+    ArgumentStream items = itemsOf(id);
+    if (items != null) {
+      items.onItem(buffer, body, length);
+    }
+  }
+
+  /** Where an item goes. Null if its call has been answered. */
+  private @Nullable ArgumentStream itemsOf(int id) {
+    ServedCall call = find(id);
+    ArgumentStream items = call == null ? null : call.argumentStream();
+    if (!isWelcomed()
+        || !terms().has(Feature.STREAMED_ARGUMENTS)
+        || (call != null && items == null)) {
+      throw unexpected(NativeFrame.ITEM);
+    }
+    return items;
+  }
+
+  private void onEndOfItems(int id, boolean failed) {
     if (!terms().has(Feature.STREAMED_ARGUMENTS)) {
-      throw unexpected(type);
+      throw unexpected(NativeFrame.END);
     }
-    spendIfPrepaid(buffer, frame, bodyLength);
-    if (type == NativeFrame.END) {
-      // A source that fails at once should reach its handler, whether or not this turn is spent.
-      pending.hurry(find(id));
-    }
+    // A source that fails at once should reach its handler, whether or not this turn is spent.
+    pending.hurry(find(id));
     ServedCall call = find(id);
     if (call == null) {
       return;
     }
     ArgumentStream items = call.argumentStream();
-    boolean failed = type == NativeFrame.END && NativeFrame.code(buffer, frame) != Status.OK;
     if (items == null) {
       if (!failed || call.hasStarted()) {
-        throw unexpected(type);
+        throw unexpected(NativeFrame.END);
       }
       runner.abort(call, Status.CANCELLED, "");
-    } else if (type == NativeFrame.ITEM) {
-      items.onItem(buffer, frame, bodyLength);
     } else if (failed) {
       items.onSourceFailed();
     } else {
@@ -268,12 +296,14 @@ final class NativeSession extends FlowEnd implements Session {
     }
   }
 
-  // The caller has counted the bytes as spent, even if its call is refused or has ended.
-  private void spendIfPrepaid(ByteBuffer buffer, int frame, int bodyLength) {
-    if (NativeFrame.isLarge(buffer, frame)
-        && paceOf(NativeFrame.flags(buffer, frame), Pace.PUSHED) == Pace.PREPAID) {
-      messagesIn.uploadWindow.onSpent(NativeFrame.announcedLength(buffer, frame, bodyLength));
+  /** Returns the length that a large message announces. */
+  private long takeAnnouncement(int flags, ByteBuffer buffer, int frame, int bodyLength) {
+    long length = NativeFrame.announcedLength(buffer, frame, bodyLength);
+    // The caller has counted prepaid bytes as spent, even if its call is refused or has ended.
+    if (paceOf(flags, Pace.PUSHED) == Pace.PREPAID) {
+      messagesIn.uploadWindow.onSpent(length);
     }
+    return length;
   }
 
   /** The unanswered call with this id. Null means that the frame crossed the reply on the way. */

@@ -203,13 +203,14 @@ final class NativeConnection extends FlowEnd implements Connection {
   }
 
   @Override
-  protected void receive(int type, ByteBuffer buffer, int frame, int bodyLength) {
+  protected void receive(int kind, ByteBuffer buffer, int frame, int bodyLength) {
+    int type = NativeFrame.typeOf(kind);
     int id = NativeFrame.id(buffer, frame);
     int code = NativeFrame.code(buffer, frame);
     int body = frame + HEADER_LENGTH;
     switch (type) {
       case NativeFrame.REPLY, NativeFrame.ITEM, NativeFrame.WELCOME -> {
-        if (NativeFrame.isLarge(buffer, frame)) {
+        if (NativeFrame.isLarge(kind)) {
           expect(type, id, code, NativeFrame.announcedLength(buffer, frame, bodyLength));
         } else {
           onMessage(type, id, code, buffer, body, bodyLength);
@@ -235,6 +236,19 @@ final class NativeConnection extends FlowEnd implements Connection {
         }
         lender.receive(type, buffer, frame, bodyLength);
       }
+    }
+  }
+
+  @Override
+  protected void receiveItem(int id, ByteBuffer buffer, int body, int length) {
+    if (!welcomed) {
+      throw unexpected(NativeFrame.ITEM);
+    }
+    Exchange<?, ?> exchange = find(id);
+    if (exchange != null && exchange.streams != null) {
+      exchange.streams.onItem(this, buffer, body, length);
+    } else {
+      shared.counters().countStaleReply();
     }
   }
 
@@ -274,22 +288,21 @@ final class NativeConnection extends FlowEnd implements Connection {
     }
     if (type == NativeFrame.WELCOME) {
       onWelcome(Welcome.read(Body.copy(buffer, body, length)));
-      return;
-    }
-    Exchange<?, ?> exchange = find(id);
-    if (exchange != null && type == NativeFrame.REPLY) {
-      account.budget.resultSizes.observe(
-          exchange.function.id(), length, length > outbox.slotCapacity());
-      onReply(exchange, code, buffer, body, length);
-    } else if (exchange != null && exchange.streams != null) {
-      exchange.streams.onItem(this, buffer, body, length);
+    } else if (type == NativeFrame.ITEM) {
+      receiveItem(id, buffer, body, length);
     } else {
-      shared.counters().countStaleReply();
+      onReply(id, code, buffer, body, length);
     }
   }
 
-  private void onReply(
-      Exchange<?, ?> exchange, int status, ByteBuffer buffer, int body, int length) {
+  private void onReply(int id, int status, ByteBuffer buffer, int body, int length) {
+    Exchange<?, ?> exchange = find(id);
+    if (exchange == null) {
+      shared.counters().countStaleReply();
+      return;
+    }
+    account.budget.resultSizes.observe(
+        exchange.function.id(), length, length > outbox.slotCapacity());
     if (status == Status.UNAVAILABLE
         && draining
         && !exchange.hasEnded()

@@ -16,6 +16,7 @@ import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Pack;
 import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;
@@ -85,8 +86,15 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
     return terms;
   }
 
-  /** Takes a frame whose length has been checked. A {@link WireException} ends the connection. */
-  protected abstract void receive(int type, ByteBuffer buffer, int frame, int bodyLength);
+  /**
+   * Takes a frame whose length has been checked. A {@link WireException} ends the connection.
+   *
+   * @param kind its type, flags and length of metadata, as {@link NativeFrame#kind} packs them
+   */
+  protected abstract void receive(int kind, ByteBuffer buffer, int frame, int bodyLength);
+
+  /** Takes one of the items of a PACK frame, as {@link #receive} would take it in an ITEM. */
+  protected abstract void receiveItem(int id, ByteBuffer buffer, int body, int length);
 
   /**
    * No more frames will be received. Called once.
@@ -109,22 +117,46 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
     silentBeats = 0;
     framesRead++;
     try {
-      checkEnvelope(buffer, offset, length);
-      int type = NativeFrame.type(buffer, offset);
+      int kind = checkEnvelope(buffer, offset, length);
+      int type = NativeFrame.typeOf(kind);
       noteProgress(type, buffer, offset);
-      if (held.isEmpty() && !loop.turn().isSpent()) {
+      if (type == NativeFrame.PACK && terms.has(Feature.PACKED_ITEMS)) {
+        unpack(buffer, offset, length);
+      } else if (mayDeliver()) {
         loop.workFor(classLoader);
-        receive(type, buffer, offset, length - NativeFrame.HEADER_LENGTH);
+        receive(kind, buffer, offset, length - NativeFrame.HEADER_LENGTH);
       } else {
-        holdOrDeliver(type, buffer, offset, length);
+        holdOrDeliver(kind, buffer, offset, length);
       }
     } catch (Throwable e) {
       onFailure(e);
     }
   }
 
+  private boolean mayDeliver() {
+    return held.isEmpty() && !loop.turn().isSpent();
+  }
+
+  // Items for which the turn has no time left wait as frames of their own.
+  private void unpack(ByteBuffer buffer, int frame, int length) {
+    int id = NativeFrame.id(buffer, frame);
+    int end = frame + length;
+    loop.workFor(classLoader);
+    for (int at = frame + NativeFrame.HEADER_LENGTH; at < end && !ended; ) {
+      int itemLength = Pack.itemLength(buffer, at, end);
+      at += Pack.PREFIX_LENGTH;
+      if (mayDeliver()) {
+        receiveItem(id, buffer, at, itemLength);
+      } else {
+        ByteBuffer item = Pack.frameOf(id, buffer, at, itemLength);
+        holdOrDeliver(NativeFrame.ITEM, item, 0, item.capacity());
+      }
+      at += itemLength;
+    }
+  }
+
   private void noteProgress(int type, ByteBuffer buffer, int frame) {
-    if (type == NativeFrame.ITEM) {
+    if (type == NativeFrame.ITEM || type == NativeFrame.PACK) {
       progress.onItem();
     } else if (type == NativeFrame.PIECE) {
       progress.onPiece();
@@ -134,11 +166,11 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
   }
 
   // Requests have a queue of their own. Few large messages can end in one poll, so they go on.
-  private void holdOrDeliver(int type, ByteBuffer buffer, int frame, int length) {
+  private void holdOrDeliver(int kind, ByteBuffer buffer, int frame, int length) {
+    int type = NativeFrame.typeOf(kind);
     int id = NativeFrame.id(buffer, frame);
     boolean runsUsersCode =
-        (type == NativeFrame.ITEM || type == NativeFrame.REPLY)
-            && !NativeFrame.isLarge(buffer, frame);
+        (type == NativeFrame.ITEM || type == NativeFrame.REPLY) && !NativeFrame.isLarge(kind);
     boolean ofACall = type != NativeFrame.PING && type != NativeFrame.GOODBYE;
     held.setPaused(MetadataFrames.goesOn(buffer, frame));
     if ((ofACall && held.has(id)) || (runsUsersCode && loop.turn().isSpent())) {
@@ -152,7 +184,8 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
     silentBeats = 0;
     try {
       loop.workFor(classLoader);
-      receive(NativeFrame.type(buffer, frame), buffer, frame, length - NativeFrame.HEADER_LENGTH);
+      int kind = checkEnvelope(buffer, frame, length);
+      receive(kind, buffer, frame, length - NativeFrame.HEADER_LENGTH);
     } catch (Throwable e) {
       onFailure(e);
     }
@@ -256,17 +289,15 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
     return new WireException("a frame of type " + type + " is not expected here");
   }
 
-  private void checkEnvelope(ByteBuffer buffer, int offset, int length) {
-    if (length < NativeFrame.HEADER_LENGTH
-        || !NativeFrame.isMarked(buffer, offset)
-        || NativeFrame.length(buffer, offset) != length) {
-      throw new WireException("a frame of " + length + " bytes has no valid native header");
-    }
+  /** Returns the frame's kind. */
+  private int checkEnvelope(ByteBuffer buffer, int offset, int length) {
+    int kind = NativeFrame.checkedKind(buffer, offset, length);
     if (length > maxFrameLength) {
       throw new WireException(
           "a frame of %d bytes exceeds the agreed slot-size of %d"
               .formatted(length, maxFrameLength));
     }
+    return kind;
   }
 
   private void beat() {

@@ -8,6 +8,7 @@ import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Pack;
 import io.ringcall.internal.wire.Terms;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -40,6 +41,10 @@ public final class Outbox {
   private final Queue<ByteBuffer> backlog = new ArrayDeque<>(0);
   private int unsentReplies;
   private boolean inSlot;
+
+  /** The bytes of the items in the PACK frame that is being filled. */
+  private int packed;
+
   private boolean piecesGoFirst;
   private boolean closed;
 
@@ -95,6 +100,46 @@ public final class Outbox {
       frames.commit(frameLength);
     } else {
       sendFromHeap(FrameWriter.frameOf(payload), kind, id, code, extra);
+    }
+  }
+
+  /**
+   * Claims a slot for a PACK frame, which {@link #sendPack} must end. False if the link is full.
+   */
+  public boolean beginPack() {
+    inSlot = frames.claimSlot();
+    return inSlot;
+  }
+
+  /** The longest item that the pack still has room for. */
+  public int roomInPack() {
+    return slotCapacity() - packed - Pack.PREFIX_LENGTH;
+  }
+
+  /** Opens the pack's next item. Whoever opens closes. */
+  public SlotWriter openInPack(int maxLength) {
+    return frames.openInSlot(packed + Pack.PREFIX_LENGTH, maxLength);
+  }
+
+  /** Adds the open item to the pack, unless it has outgrown that and moved to the heap. */
+  public boolean tryPack(SlotWriter item) {
+    if (!leavesAtOnce(item)) {
+      return false;
+    }
+    int length = (int) item.length();
+    frames.buffer().putInt(frames.offset() + HEADER_LENGTH + packed, length);
+    packed += Pack.PREFIX_LENGTH + length;
+    return true;
+  }
+
+  /** Sends the items that have been packed, if there are any. */
+  public void sendPack(int id) {
+    if (packed > 0) {
+      int frameLength = HEADER_LENGTH + packed;
+      packed = 0;
+      NativeFrame.putHeader(
+          frames.buffer(), frames.offset(), frameLength, NativeFrame.PACK, id, 0, 0);
+      frames.commit(frameLength);
     }
   }
 

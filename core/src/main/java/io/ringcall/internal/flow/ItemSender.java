@@ -1,6 +1,7 @@
 package io.ringcall.internal.flow;
 
 import io.ringcall.DeviceFunction;
+import io.ringcall.internal.dialect.Outbox;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.payload.SlotWriter;
@@ -10,8 +11,7 @@ import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
@@ -45,13 +45,19 @@ public final class ItemSender<T> {
 
   private static final int MAX_FIRST_ITEMS_AHEAD = 32;
   private static final int MAX_ITEMS_AHEAD = 256;
-  private static final int ITEMS_PER_TURN = 256;
+  private static final int STEPS_PER_TURN = 256;
+
+  /** Items of up to this size are asked for, and sent, several at a time. */
+  private static final int TINY_ITEM_BYTES = 256;
+
+  private static final int MAX_BURST = 16;
+  private static final long QUICK_BURST_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
 
   private final EventLoop loop;
   private final Owner<T> owner;
   private final Activity.Kind activity;
   private final DeviceFunction<?, ?> function;
-  private final Queue<T> items = new ConcurrentLinkedQueue<>();
+  private final ItemQueue<T> items = new ItemQueue<>();
   private final AtomicBoolean drainDue = new AtomicBoolean();
   private final Runnable drain = this::drain;
   private final ToLongFunction<T> measure = this::measure;
@@ -83,6 +89,9 @@ public final class ItemSender<T> {
 
   /** Whether the source met its last request before that returned, and so costs no memory. */
   private boolean answersAtOnce;
+
+  /** How many items such a source is asked for next. */
+  private int burst = 1;
 
   private boolean draining;
 
@@ -154,13 +163,15 @@ public final class ItemSender<T> {
     // An item that is made on demand leaves before the next is asked for.
     if (loop.inLoop() && draining) {
       answersAtOnce = true;
-      items.add(item);
-    } else if (admit(item)) {
+      items.addOnLoop(item);
+      return;
+    }
+    if (admit(item)) {
       items.add(item);
     } else {
       overflowed = true;
     }
-    wake();
+    wakeFromOutside();
   }
 
   /** The source has completed, or failed if {@code error} is set. Any thread. */
@@ -240,7 +251,7 @@ public final class ItemSender<T> {
     }
     loop.activity().enter(activity, function.name());
     try {
-      for (int i = 0; more && i < ITEMS_PER_TURN; i++) {
+      for (int i = 0; more && i < STEPS_PER_TURN; i++) {
         more = !stopped && step();
         // An item that the source has just made still leaves in this turn.
         if (items.isEmpty() && loop.turn().isSpent()) {
@@ -290,7 +301,12 @@ public final class ItemSender<T> {
     }
     T item = items.poll();
     if (item != null) {
-      send(item, via);
+      owner.beforeItem();
+      if (!items.isEmpty() && mayPack(via) && via.outbox.beginPack()) {
+        sendPacked(item, via);
+      } else {
+        sendAlone(item, via);
+      }
       return true;
     }
     requestMore();
@@ -309,14 +325,33 @@ public final class ItemSender<T> {
     return false;
   }
 
-  // One at a time while the source answers at once, so that it can be stopped after any item.
   private void requestMore() {
     if (ahead == 0) {
-      request(1, !answersAtOnce);
+      requestBurst();
     }
     if (!sourceEnded && items.isEmpty() && (ahead <= maxAhead / 2 || demand <= maxAhead - ahead)) {
       request(maxAhead - ahead, true);
     }
+  }
+
+  /**
+   * A source that answers at once cannot be stopped inside a request. So it is asked for one item,
+   * and for more only while they are tiny and come quickly.
+   */
+  private void requestBurst() {
+    if (!answersAtOnce || !hasTinyItems()) {
+      burst = 1;
+      request(1, !answersAtOnce);
+      return;
+    }
+    long startNanos = loop.nanoTime();
+    request(burst, burst > 1);
+    boolean quick = loop.nanoTime() - startNanos < QUICK_BURST_NANOS;
+    burst = quick ? Math.min(2 * burst, Math.min(MAX_BURST, maxAhead)) : 1;
+  }
+
+  private boolean hasTinyItems() {
+    return memory().expectedBytes() <= TINY_ITEM_BYTES;
   }
 
   private void request(int wanted, boolean needsMemory) {
@@ -334,23 +369,72 @@ public final class ItemSender<T> {
     }
   }
 
-  private void send(T item, FlowEnd via) {
-    if (--ahead < 0) {
-      throw new IllegalStateException("the publisher emitted more than was requested");
-    }
-    owner.beforeItem();
+  private boolean mayPack(FlowEnd via) {
+    return hasTinyItems()
+        && via.terms().has(Feature.PACKED_ITEMS)
+        && via.outbox.roomInPack() >= TINY_ITEM_BYTES;
+  }
+
+  private void sendAlone(T item, FlowEnd via) {
     SlotWriter payload = via.outbox.open(via.terms().maxMessage());
     try {
-      owner.write(item, payload);
-      long length = payload.length();
-      via.messagesOut.send(payload, NativeFrame.ITEM, id, Status.OK, 0, via.paceOfItem(length));
-      long cost = NativeFrame.HEADER_LENGTH + length;
-      window.onSent(cost);
-      memory().observe(length);
-      setMaxAhead(Math.min(via.terms().streamWindow() / cost, maxAhead + 1));
+      write(item, payload);
+      sendOpenItem(payload, via);
+      onSent(1, payload.length(), via);
     } finally {
       payload.close();
     }
+  }
+
+  /** Fills the frame that has been begun. The items before one that fails still leave. */
+  private void sendPacked(T first, FlowEnd via) {
+    Outbox outbox = via.outbox;
+    int maxMessage = via.terms().maxMessage();
+    int count = 0;
+    long longest = 0;
+    try {
+      for (T item = first; item != null; item = hasRoomInPack(outbox) ? items.poll() : null) {
+        SlotWriter payload = outbox.openInPack(maxMessage);
+        try {
+          write(item, payload);
+          count++;
+          longest = Math.max(longest, payload.length());
+          if (!outbox.tryPack(payload)) {
+            outbox.sendPack(id);
+            sendOpenItem(payload, via);
+            break;
+          }
+        } finally {
+          payload.close();
+        }
+      }
+    } finally {
+      outbox.sendPack(id);
+    }
+    onSent(count, longest, via);
+  }
+
+  private boolean hasRoomInPack(Outbox outbox) {
+    return window.isOpen() && outbox.roomInPack() >= TINY_ITEM_BYTES;
+  }
+
+  private void write(T item, SlotWriter payload) {
+    if (--ahead < 0) {
+      throw new IllegalStateException("the publisher emitted more than was requested");
+    }
+    owner.write(item, payload);
+    window.onSent(NativeFrame.HEADER_LENGTH + payload.length());
+  }
+
+  private void sendOpenItem(SlotWriter payload, FlowEnd via) {
+    Pace pace = via.paceOfItem(payload.length());
+    via.messagesOut.send(payload, NativeFrame.ITEM, id, Status.OK, 0, pace);
+  }
+
+  private void onSent(int count, long longest, FlowEnd via) {
+    memory().observe(longest);
+    long fitting = via.terms().streamWindow() / (NativeFrame.HEADER_LENGTH + longest);
+    setMaxAhead(Math.min(fitting, maxAhead + count));
   }
 
   private void setMaxAhead(long fitting) {

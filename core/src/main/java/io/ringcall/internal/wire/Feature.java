@@ -7,6 +7,7 @@ public enum Feature {
   STREAMED_ARGUMENTS(0, "streamed arguments"),
   STREAM_DEADLINES(1, "deadlines on streams"),
   NAMES(2, "names of types, null and declared exceptions"),
+  PACKED_ITEMS(3, "items that share a frame"),
   LATE_REFUSALS(7, "refusals after the handler has started"),
   GROWING_WINDOWS(4, "windows that grow"),
   SHARED_BUFFERS(5, "shared buffers"),

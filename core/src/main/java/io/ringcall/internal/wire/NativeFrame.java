@@ -39,6 +39,7 @@ public final class NativeFrame {
   public static final int PROCEED = 12;
   public static final int END = 13;
   public static final int METADATA = 14;
+  public static final int PACK = 15;
   public static final int WINDOW = 18;
 
   /** The code of a {@link #PROCEED} that asks for nothing: the message has arrived whole. */
@@ -78,7 +79,6 @@ public final class NativeFrame {
 
   private static final int TYPE = 4;
   private static final int FLAGS = 5;
-  private static final int METADATA_LENGTH = 6;
   private static final int ID = 8;
   private static final int CODE = 12;
   private static final int EXTRA = 16;
@@ -109,6 +109,32 @@ public final class NativeFrame {
     return frame.put(HEADER_LENGTH, body);
   }
 
+  /**
+   * The {@link #kind} of a frame that has at least a header's bytes. One read serves both checks
+   * and all three fields.
+   *
+   * @throws WireException unless the frame has its mark, and says that it has this length
+   */
+  public static int checkedKind(ByteBuffer buffer, int at, int frameLength) {
+    long start = frameLength < HEADER_LENGTH ? 0 : buffer.getLong(at);
+    if ((byte) start != MARK || (int) start >>> 8 != frameLength) {
+      throw new WireException("a frame of " + frameLength + " bytes has no valid native header");
+    }
+    return (int) (start >>> Integer.SIZE);
+  }
+
+  public static int typeOf(int kind) {
+    return kind & 0xFF;
+  }
+
+  public static int flagsOf(int kind) {
+    return kind >>> 8 & 0xFF;
+  }
+
+  public static int metadataLengthOf(int kind) {
+    return kind >>> 16;
+  }
+
   public static boolean isMarked(ByteBuffer buffer, int at) {
     return buffer.get(at) == MARK;
   }
@@ -126,10 +152,6 @@ public final class NativeFrame {
     return buffer.get(at + FLAGS) & 0xFF;
   }
 
-  public static int metadataLength(ByteBuffer buffer, int at) {
-    return buffer.getShort(at + METADATA_LENGTH) & 0xFFFF;
-  }
-
   public static int id(ByteBuffer buffer, int at) {
     return buffer.getInt(at + ID);
   }
@@ -142,8 +164,8 @@ public final class NativeFrame {
     return buffer.getLong(at + EXTRA);
   }
 
-  public static boolean isLarge(ByteBuffer buffer, int at) {
-    return (flags(buffer, at) & FLAG_LARGE) != 0;
+  public static boolean isLarge(int kind) {
+    return (flagsOf(kind) & FLAG_LARGE) != 0;
   }
 
   /** The length that a frame flagged {@link #FLAG_LARGE} announces. */
