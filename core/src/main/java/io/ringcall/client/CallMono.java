@@ -1,13 +1,15 @@
 package io.ringcall.client;
 
 import io.ringcall.DeviceFunction;
+import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.internal.caller.Route;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
 
 /** A call that has not been made: each subscription makes it anew. */
-final class CallMono<A extends @Nullable Object, R> extends Mono<R> implements ScannableCall {
+final class CallMono<A extends @Nullable Object, R> extends AwaitableMono<R>
+    implements ScannableCall {
   private final Route route;
   private final DeviceFunction<A, R> function;
   private final A argument;
@@ -35,6 +37,11 @@ final class CallMono<A extends @Nullable Object, R> extends Mono<R> implements S
 
   @Override
   public void subscribe(CoreSubscriber<? super R> actual) {
-    actual.onSubscribe(new CallSubscription<>(route, function, argument, actual));
+    if (actual instanceof Waiter<? super R> waiter && function.kind() == Kind.CALL) {
+      CoreSubscriber<? super R> blocked = waiter.actual();
+      blocked.onSubscribe(new AwaitedSubscription<>(route, function, argument, blocked));
+    } else {
+      actual.onSubscribe(new CallSubscription<>(route, function, argument, actual));
+    }
   }
 }

@@ -50,10 +50,14 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
       return;
     }
     if (mark(STARTED) == 0) {
-      submit(n, inheritDeadline());
+      start(n, inheritDeadline());
     } else if (function.kind().streamsResults() && !hasEnded()) {
       requestResults(n);
     }
+  }
+
+  void start(long firstDemand, long inheritedNanos) {
+    submit(firstDemand, inheritedNanos);
   }
 
   @Override
@@ -102,7 +106,7 @@ class CallSubscription<A extends @Nullable Object, R> extends Exchange<A, R>
   }
 
   @Override
-  protected final void onEnd(@Nullable R result, @Nullable Throwable error) {
+  protected void onEnd(@Nullable R result, @Nullable Throwable error) {
     terminated = true;
     signal(result, error, true);
   }

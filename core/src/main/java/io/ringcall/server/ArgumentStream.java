@@ -1,6 +1,5 @@
 package io.ringcall.server;
 
-
 import io.ringcall.DeviceCallException;
 import io.ringcall.internal.CallFailures;
 import io.ringcall.internal.config.Option;

@@ -66,6 +66,15 @@ interface Connection extends ReplicaConnection {
   /** Frees an answered exchange's slot, which goes to the oldest waiter at once. */
   void release(Exchange<?, ?> exchange);
 
+  /**
+   * Looks once for the result of its only exchange, on a thread that has borrowed the loop.
+   *
+   * @return false if something else has come, which is for the loop's own thread
+   */
+  default boolean pollForResult() {
+    return false;
+  }
+
   /** Whether the link is slow but alive, so that an overdue answer may still be on its way. */
   default boolean isCatchingUp() {
     return false;

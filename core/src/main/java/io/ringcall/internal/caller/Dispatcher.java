@@ -128,10 +128,9 @@ public final class Dispatcher {
     return replicas.awaitConnection().mapNotNull(Connection::functions);
   }
 
-  /** Takes a new exchange, from any thread. */
-  void submit(Exchange<?, ?> exchange, long inheritedNanos) {
+  /** Takes a new exchange, from any thread. {@code now} was read after it was made. */
+  void submit(Exchange<?, ?> exchange, long inheritedNanos, long now) {
     boolean inline = loop.mayRunInline();
-    long now = loop.nanoTime();
     setDeadlines(exchange, now, inheritedNanos);
     if (refusingCalls) {
       refuse(exchange, closedFailure(exchange));

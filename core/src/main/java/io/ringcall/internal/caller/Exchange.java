@@ -112,7 +112,19 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     if (streams != null) {
       streams.results.addFirstDemand(firstDemand);
     }
-    route.dispatcher().submit(this, inheritedNanos);
+    submitAt(route.dispatcher().loop.nanoTime(), inheritedNanos);
+  }
+
+  /** Makes a single call, for which the adapter has just read the loop's clock. */
+  protected final void submitAt(long nowNanos, long inheritedNanos) {
+    route.dispatcher().submit(this, inheritedNanos, nowNanos);
+  }
+
+  /** Makes a single call that this thread will block for. It may have ended when this returns. */
+  protected final void submitAwaited(long inheritedNanos) {
+    if (!BorrowedTurn.trySubmit(this, inheritedNanos)) {
+      submit(1, inheritedNanos);
+    }
   }
 
   /** The other end of the connection that holds its slot, or null. On the loop. */

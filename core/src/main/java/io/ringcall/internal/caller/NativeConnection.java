@@ -203,6 +203,24 @@ final class NativeConnection extends FlowEnd implements Connection {
   }
 
   @Override
+  public boolean pollForResult() {
+    return !draining && link.pollIf(NativeConnection::isResultOrPing);
+  }
+
+  // Any other frame could run someone else's code, as a retry or a lost connection can.
+  private static boolean isResultOrPing(ByteBuffer buffer, int frame, int length) {
+    if (length < HEADER_LENGTH) {
+      return false;
+    }
+    int type = NativeFrame.type(buffer, frame);
+    int status = NativeFrame.code(buffer, frame);
+    return type == NativeFrame.PING
+        || (type == NativeFrame.REPLY
+            && NativeFrame.flags(buffer, frame) == 0
+            && (status == Status.OK || status == Status.EMPTY));
+  }
+
+  @Override
   protected void receive(int kind, ByteBuffer buffer, int frame, int bodyLength) {
     int type = NativeFrame.typeOf(kind);
     int id = NativeFrame.id(buffer, frame);

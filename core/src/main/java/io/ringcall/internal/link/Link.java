@@ -50,6 +50,16 @@ public interface Link {
    */
   default void setReading(boolean reading) {}
 
+  /**
+   * Looks for a frame, and delivers it if {@code filter} accepts it. For a thread that has borrowed
+   * the loop.
+   *
+   * @return false if the loop's own thread must take over
+   */
+  default boolean pollIf(FrameFilter filter) {
+    return false;
+  }
+
   /** Null unless the link can move bytes without frames. Constant. */
   default @Nullable RemoteMemory remoteMemory() {
     return null;

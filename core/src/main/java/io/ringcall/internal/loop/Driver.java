@@ -30,6 +30,19 @@ public interface Driver {
   void await(long timeoutNanos);
 
   /**
+   * As the other. A driver whose links have {@code pollIf} offers the loan for as long as it
+   * blocks.
+   */
+  default void await(long timeoutNanos, LoopLoan loan) {
+    await(timeoutNanos);
+  }
+
+  /** Whether {@link #await(long, LoopLoan)} offers the loan. */
+  default boolean lends() {
+    return false;
+  }
+
+  /**
    * Ends the current {@link #await}, or the next one if none is in progress. Any thread may call
    * it, even while or after the driver closes.
    */

@@ -48,6 +48,7 @@ public final class EventLoop {
   private final Queue<Chore> chores = new ArrayDeque<>();
   private final Recovery recovery = new Recovery(this);
   private final RepeatLog log = new RepeatLog(this);
+  private final LoopLoan loan = new LoopLoan(this);
   private final Turn turn;
   private final Scheduler scheduler = new LoopScheduler(this);
   private final Driver driver;
@@ -141,6 +142,10 @@ public final class EventLoop {
     return turn;
   }
 
+  public LoopLoan loan() {
+    return loan;
+  }
+
   public Recovery recovery() {
     return recovery;
   }
@@ -218,9 +223,24 @@ public final class EventLoop {
   }
 
   void adoptCurrentThread() {
-    switchesLoaders = Thread.currentThread() instanceof LoopThread;
-    owner = Thread.currentThread();
+    handTo(Thread.currentThread());
     asleep.set(false);
+  }
+
+  /** Only the thread that has the loop, or has just taken it, may say who has it. */
+  void handTo(@Nullable Thread thread) {
+    switchesLoaders = thread instanceof LoopThread;
+    owner = thread;
+  }
+
+  /** When the earliest alarm is due, or {@link #NO_ALARM}. */
+  long nextAlarmNanos() {
+    return alarms.isEmpty() ? NO_ALARM : alarms.earliest().deadlineNanos;
+  }
+
+  /** Whether a turn is needed though nothing arrives and nothing is posted. */
+  boolean hasWorkLeft() {
+    return !flushes.isEmpty() || !chores.isEmpty() || recovery.needsRepair();
   }
 
   /**
@@ -275,7 +295,7 @@ public final class EventLoop {
   /** The sleep lasts until the next turn, since a driver may wait after its await has returned. */
   void sleep(long maxNanos) {
     slept = true;
-    long nanos = Math.min(maxNanos, nanosUntilNextAlarm());
+    long nanos = loan.limitSleep(Math.min(maxNanos, nanosUntilNextAlarm()));
     // Set asleep, then check the queue: a poster either sees asleep, or its command is seen here.
     asleep.set(true);
     try {
@@ -283,7 +303,7 @@ public final class EventLoop {
         // Users' code may have left the interrupt flag set, which would turn every sleep into a
         // spin.
         Thread.interrupted();
-        driver.await(nanos);
+        driver.await(nanos, loan);
       }
     } catch (Throwable error) {
       recovery.onDriverFailure(WAIT_FAILED, error);
@@ -317,7 +337,7 @@ public final class EventLoop {
     log.close();
   }
 
-  private void wake() {
+  void wake() {
     if (asleep.get() && asleep.compareAndSet(true, false)) {
       driver.wake();
     }
@@ -364,7 +384,7 @@ public final class EventLoop {
     return count;
   }
 
-  private int flush() {
+  int flush() {
     int count = flushes.size();
     for (int i = 0; i < count; i++) {
       runGuarded(flushes.remove());

@@ -52,6 +52,11 @@ final class LoopThread extends Thread implements NonBlocking {
   @Override
   public void run() {
     loop.adoptCurrentThread();
+    if (spec.idle() == Idle.ADAPTIVE
+        && loop.driver().lends()
+        && Runtime.getRuntime().availableProcessors() > 1) {
+      loop.loan().allow(this);
+    }
     loop.runGuarded(() -> Watchdog.watch(this, loop));
     try {
       runStartHook();
@@ -114,7 +119,11 @@ final class LoopThread extends Thread implements NonBlocking {
 
   // BlockHoundRules names this method.
   private void idle(int turns) {
-    if (isSpinning()) {
+    if (loop.loan().takeWish()) {
+      emptyTurns = BACKING_OFF;
+      yieldUntilNanos = System.nanoTime();
+      loop.sleep(maxSleepNanos);
+    } else if (isSpinning()) {
       emptyTurns += turns;
       Thread.onSpinWait();
     } else if (spec.idle() == Idle.ADAPTIVE) {

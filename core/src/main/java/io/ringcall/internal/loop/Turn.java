@@ -41,6 +41,16 @@ public final class Turn {
         && (tookNanos > runs * SLOW_RUN_NANOS || tookNanos > MAX_BATCH_NANOS);
   }
 
+  /** Whether users' code has lately been slow, so that a batch of it could spend the turn. */
+  public boolean isWatchful() {
+    return watchful;
+  }
+
+  /** What has run since the turn began was not on the loop's time. */
+  void forgetRuns() {
+    visitsAtStart = activity.visits();
+  }
+
   /** Any thread. */
   void watch() {
     watchful = true;

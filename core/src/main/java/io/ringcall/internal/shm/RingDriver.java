@@ -2,6 +2,7 @@ package io.ringcall.internal.shm;
 
 import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.Driver;
+import io.ringcall.internal.loop.LoopLoan;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 
@@ -75,16 +76,41 @@ final class RingDriver implements Driver {
 
   @Override
   public void await(long timeoutNanos) {
+    if (parkAll()) {
+      signals.await(timeoutNanos);
+    }
+  }
+
+  @Override
+  public void await(long timeoutNanos, LoopLoan loan) {
+    if (parkAll()) {
+      loan.offer();
+      try {
+        signals.await(timeoutNanos);
+      } finally {
+        loan.recall();
+      }
+    }
+  }
+
+  @Override
+  public boolean lends() {
+    return true;
+  }
+
+  /** Returns false if a link has work. */
+  private boolean parkAll() {
     try {
       while (activeCount > 0) {
         if (!tryPark(activeCount - 1)) {
-          return;
+          return false;
         }
       }
       justWoke = true;
-      signals.await(timeoutNanos);
+      return true;
     } catch (InternalError fault) {
       failTruncatedLinks(fault);
+      return false;
     }
   }
 

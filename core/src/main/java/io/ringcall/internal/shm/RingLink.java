@@ -1,6 +1,7 @@
 package io.ringcall.internal.shm;
 
 import io.ringcall.Dialect;
+import io.ringcall.internal.link.FrameFilter;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Peer;
@@ -135,6 +136,15 @@ final class RingLink implements Link {
   public void close() {
     assert loop.inLoop();
     end(null);
+  }
+
+  @Override
+  public boolean pollIf(FrameFilter filter) {
+    int length = peek();
+    if (length == RingReader.EMPTY) {
+      return reading && !awaitingRoom;
+    }
+    return filter.accepts(memory, reader.frameOffset(), length) && deliver(1) > 0;
   }
 
   /** Delivers some of what has arrived, and returns how much. */
