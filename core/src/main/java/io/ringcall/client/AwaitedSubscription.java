@@ -14,7 +14,7 @@ final class AwaitedSubscription<A extends @Nullable Object, R> extends CallSubsc
     // Reactor's own check does not know a thread that has borrowed the loop.
     if (route.dispatcher().loop.inLoop()) {
       throw new IllegalStateException(
-          "%s on %s: a codec cannot block for a call on its own loop"
+          "%s on %s: block() would never end, as this thread is turning the loop"
               .formatted(function.name(), route.dispatcher().name));
     }
   }

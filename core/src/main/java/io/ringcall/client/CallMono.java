@@ -37,7 +37,7 @@ final class CallMono<A extends @Nullable Object, R> extends AwaitableMono<R>
 
   @Override
   public void subscribe(CoreSubscriber<? super R> actual) {
-    if (actual instanceof Waiter<? super R> waiter && function.kind() == Kind.CALL) {
+    if (actual instanceof Waiter<? super R> waiter && function.kind() == Kind.UNARY) {
       CoreSubscriber<? super R> blocked = waiter.actual();
       blocked.onSubscribe(new AwaitedSubscription<>(route, function, argument, blocked));
     } else {

@@ -151,9 +151,10 @@ public final class Device implements AutoCloseable {
     Route each = routeOf(function).asSelfLimited();
     return CallEach.<A, R>of(
         Flux.from(arguments),
-        each.dispatcher(),
-        function.id(),
-        argument -> call(each, function, argument));
+        each,
+        function,
+        argument -> call(each, function, argument),
+        interceptors.isEmpty() && emitOn == null);
   }
 
   /**
