@@ -30,13 +30,3 @@ trap stop_servers EXIT
 trap 'exit 130' INT TERM
 
 row() { local IFS=$'\t'; echo "$*"; }
-
-# numbers JSON NAME...: those members of what `ringcall bench --json` printed, separated by tabs.
-numbers() {
-  local name values=()
-  for name in "${@:2}"; do
-    [[ $1 =~ \"$name\":\ ([0-9.]+) ]] || return
-    values+=("${BASH_REMATCH[1]}")
-  done
-  row "${values[@]}"
-}

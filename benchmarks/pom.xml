@@ -17,6 +17,9 @@
     <module>../transport-netty-tcp</module>
     <module>../transport-roce</module>
     <module>../integrations/grpc</module>
+    <module>../integrations/micrometer</module>
+    <module>../integrations/testkit</module>
+    <module>../integrations/spring-boot-starter</module>
     <module>load</module>
     <module>ringcall</module>
     <module>netty</module>
@@ -24,17 +27,17 @@
     <module>buffers</module>
     <module>rsocket</module>
     <module>aeron</module>
+    <module>duel</module>
     <module>gateway</module>
     <module>goodput</module>
-    <module>jmh</module>
     <module>report</module>
   </modules>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <aeron.version>1.49.3</aeron.version>
+    <fory.version>0.13.1</fory.version>
     <grpc.version>1.85.1</grpc.version>
-    <jmh.version>1.37</jmh.version>
     <rsocket.version>1.1.5</rsocket.version>
   </properties>
 

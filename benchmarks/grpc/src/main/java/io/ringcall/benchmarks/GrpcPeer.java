@@ -6,6 +6,7 @@ import io.grpc.KnownLength;
 import io.grpc.ManagedChannel;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerServiceDefinition;
+import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
@@ -22,8 +23,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
 
-/** grpc-java unary calls: plaintext, direct executor, no retries, fixed flow-control window. */
+/**
+ * grpc-java's unary calls, tuned: direct executors, no retries and a fixed flow-control window. The
+ * variant {@code tls} adds TLS, and {@code default} leaves every option as it comes.
+ */
 public final class GrpcPeer implements Peer {
   private static final int WINDOW = 16 << 20; // Naming a window also turns off the BDP pings.
   public static final MethodDescriptor<byte[], byte[]> ECHO =
@@ -47,8 +53,14 @@ public final class GrpcPeer implements Peer {
                       response.onCompleted();
                     }))
             .build();
-    return Integer.toString(
-        serverBuilder().directExecutor().addService(service).build().start().getPort());
+    NettyServerBuilder builder =
+        setup.variant().equals("default")
+            ? NettyServerBuilder.forAddress(Peer.loopback("0"))
+            : serverBuilder().directExecutor();
+    if (setup.variant().equals("tls")) {
+      builder.useTransportSecurity(setup.certificate().toFile(), setup.key().toFile());
+    }
+    return Integer.toString(builder.addService(service).build().start().getPort());
   }
 
   NettyServerBuilder serverBuilder() {
@@ -72,29 +84,53 @@ public final class GrpcPeer implements Peer {
 
   /** Connects to the address that {@link #serve} returned. */
   public ManagedChannel channel(String address) {
-    ManagedChannel channel = channelBuilder(address).directExecutor().build();
-    ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, new byte[1]); // Connects.
-    return channel;
+    return connected(channelBuilder(address).directExecutor());
   }
 
   @Override
-  public Client connect(Setup setup, String address, Load load) {
-    ManagedChannel channel = channel(address);
+  public Client connect(Setup setup, String address, Load load) throws SSLException {
+    if (setup.variant().equals("default")) {
+      // Replies come on a pool's threads, which take turns at the load by its lock.
+      return client(
+          connected(NettyChannelBuilder.forAddress(Peer.loopback(address)).usePlaintext()),
+          bytes -> {
+            synchronized (load) {
+              load.onReply(bytes);
+            }
+          });
+    }
+    NettyChannelBuilder builder = channelBuilder(address).directExecutor();
+    if (setup.variant().equals("tls")) {
+      builder
+          .useTransportSecurity()
+          .sslContext(
+              GrpcSslContexts.forClient().trustManager(setup.certificate().toFile()).build());
+    }
+    return client(connected(builder), load::onReply);
+  }
+
+  private static ManagedChannel connected(NettyChannelBuilder builder) {
+    ManagedChannel channel = builder.build();
+    ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, new byte[1]);
+    return channel;
+  }
+
+  private Client client(ManagedChannel channel, Consumer<byte[]> onReply) {
     return new Client(
         loop,
         request ->
             ClientCalls.asyncUnaryCall(
-                channel.newCall(ECHO, CallOptions.DEFAULT), request, new Reply(load)));
+                channel.newCall(ECHO, CallOptions.DEFAULT), request, new Reply(onReply)));
   }
 
   private static final class Reply implements StreamObserver<byte[]> {
     private static final byte[] NONE = {};
 
-    private final Load load;
+    private final Consumer<byte[]> onReply;
     private byte[] bytes = NONE;
 
-    Reply(Load load) {
-      this.load = load;
+    Reply(Consumer<byte[]> onReply) {
+      this.onReply = onReply;
     }
 
     @Override
@@ -104,7 +140,7 @@ public final class GrpcPeer implements Peer {
 
     @Override
     public void onCompleted() {
-      load.onReply(bytes);
+      onReply.accept(bytes);
     }
 
     @Override

@@ -51,6 +51,13 @@ public final class Load {
     client.ioThread().execute(() -> Arrays.stream(requests, 0, inFlight).forEach(this::send));
   }
 
+  /** Makes one call from this thread, and does not wait for it. {@link #stop} must follow. */
+  void callOnce(Peer.Client client) {
+    sender = client.send();
+    inFlight = 1;
+    send(requests[0]);
+  }
+
   /** Stops issuing calls, and fails unless every outstanding one is answered. */
   void stop() throws InterruptedException {
     running = false;
@@ -70,18 +77,39 @@ public final class Load {
     if (inFlight == 1) { // With more in flight only the rate is reported: spare the clock reads.
       latency.recordValue(System.nanoTime() - sentAt);
     }
-    long id = (long) ID.get(reply, 0);
-    byte[] request = requests[(int) id & (requests.length - 1)];
-    if (length != request.length || !Arrays.equals(reply, request)) {
-      Main.fail(new IllegalStateException("a reply differs from its request"));
-    }
-    ID.set(request, 0, id + requests.length);
-    calls.setRelease(calls.getPlain() + 1);
+    byte[] request = checkAndCount(reply, length);
+    ID.set(request, 0, (long) ID.get(request, 0) + requests.length);
     if (running) {
       send(request);
     } else {
       drained.release();
     }
+  }
+
+  /** Takes the items of one stream. Each counts as a call, and the last completes the stream. */
+  public Consumer<byte[]> newStream() {
+    return new Consumer<>() {
+      private int left = Peer.STREAM_ITEMS;
+
+      @Override
+      public void accept(byte[] item) {
+        if (--left == 0) {
+          onReply(item);
+        } else {
+          checkAndCount(item, item.length);
+        }
+      }
+    };
+  }
+
+  /** Returns the request that these bytes answer. */
+  private byte[] checkAndCount(byte[] bytes, int length) {
+    byte[] request = requests[(int) (long) ID.get(bytes, 0) & (requests.length - 1)];
+    if (length != request.length || !Arrays.equals(bytes, request)) {
+      Main.fail(new IllegalStateException("a reply differs from its request"));
+    }
+    calls.setRelease(calls.getPlain() + 1);
+    return request;
   }
 
   private void send(byte[] request) {

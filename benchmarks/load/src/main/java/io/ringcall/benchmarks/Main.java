@@ -11,8 +11,14 @@ import java.util.Arrays;
 /**
  * Arguments: CLASS VARIANT DIR SIZE, then "server" or "client ADDRESS IN_FLIGHT,...".
  *
- * <p>A client prints a line when it is ready, and one after each command on its input: "warm
- * IN_FLIGHT" takes a turn and forgets all figures, "measure" takes one, and "report" gives the row.
+ * <p>A client prints a line when it is ready. Then it takes these commands, and answers each:
+ *
+ * <ul>
+ *   <li>"reset IN_FLIGHT" forgets all figures
+ *   <li>"turn" takes a turn in a closed loop, and gives the rate since the last reset
+ *   <li>"pace CALLS" does the same with that many calls, spread over a second
+ *   <li>"report" gives the row
+ * </ul>
  */
 public final class Main {
   private Main() {}
@@ -23,7 +29,8 @@ public final class Main {
     Peer.Setup setup = new Peer.Setup(args[1], Path.of(args[2]));
     if (args[4].equals("server")) {
       System.out.println(peer.serve(setup));
-      Thread.currentThread().join(); // Until run, or the timeout that it set, ends the process.
+      Thread.currentThread()
+          .join(); // Until the script, or the timeout that it set, ends the process.
     }
     int[] modes = Arrays.stream(args[6].split(",", -1)).mapToInt(Integer::parseInt).toArray();
     Load load = new Load(Integer.parseInt(args[3]), Arrays.stream(modes).max().orElseThrow());
@@ -33,14 +40,17 @@ public final class Main {
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     System.out.println("ready");
     for (String command; (command = commands.readLine()) != null; ) {
-      if (command.startsWith("warm ")) {
-        int inFlight = Integer.parseInt(command.substring("warm ".length()));
-        new Measurement(peer, client, load, inFlight).takeTurn();
-        measurement = new Measurement(peer, client, load, inFlight);
-      } else if (command.equals("measure")) {
-        measurement.takeTurn();
+      String[] words = command.split(" ", -1);
+      switch (words[0]) {
+        case "reset" ->
+            measurement = new Measurement(peer, client, load, Integer.parseInt(words[1]));
+        case "turn" -> measurement.takeTurn();
+        case "pace" -> measurement.takePacedTurn(Integer.parseInt(words[1]));
+        case "report" -> {}
+        default -> throw new IllegalArgumentException("unknown command: " + command);
       }
-      System.out.println(command.equals("report") ? measurement.row() : "done");
+      System.out.println(
+          command.equals("report") ? measurement.row() : measurement.callsPerSecond());
     }
     Runtime.getRuntime().halt(0);
   }

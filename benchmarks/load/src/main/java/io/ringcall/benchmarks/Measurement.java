@@ -3,6 +3,8 @@ package io.ringcall.benchmarks;
 import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 
 /** One row's figures, gathered over many short turns, between which its load is stopped. */
@@ -54,6 +56,25 @@ final class Measurement {
     Thread.sleep(SETTLE_MILLIS);
   }
 
+  /** For one second, makes calls at this rate from an ordinary thread, one at a time. */
+  void takePacedTurn(int callsPerSecond) throws InterruptedException {
+    long gapNanos = TimeUnit.SECONDS.toNanos(1) / callsPerSecond;
+    long startNanos = System.nanoTime();
+    for (int i = 1; i <= callsPerSecond; i++) {
+      load.callOnce(client);
+      LockSupport.parkNanos(startNanos + i * gapNanos - System.nanoTime());
+      load.stop();
+    }
+    timedCalls += callsPerSecond;
+    timedNanos += System.nanoTime() - startNanos;
+    interval = load.latency.getIntervalHistogram(interval);
+    latency.add(interval);
+  }
+
+  long callsPerSecond() {
+    return Math.round(timedCalls * 1e9 / timedNanos);
+  }
+
   String row() {
     if (timedCalls == 0) {
       throw new IllegalStateException("no call completed");
@@ -67,10 +88,10 @@ final class Measurement {
     }
     return String.format(
         Locale.ROOT,
-        "%d\t%s\t%.0f\t%.1f\t%s\t%d",
+        "%d\t%s\t%d\t%.1f\t%s\t%d",
         inFlight,
         inFlight > 1 ? "-\t-\t-" : percentiles(),
-        timedCalls * 1e9 / timedNanos,
+        callsPerSecond(),
         bytes / calls,
         serviceHeap,
         jitMillis() - jitMillisBefore);

@@ -14,6 +14,7 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
@@ -22,7 +23,7 @@ import reactor.core.publisher.Mono;
  *
  * <ul>
  *   <li>{@code proxy}: an interface proxy, with the same bytes and the same service
- *   <li>{@code interface}: an interface at both ends, with the standard layout of {@code byte[]}
+ *   <li>{@code stream}: a stream of results for each request
  *   <li>{@code block}: {@code block()} from another thread
  *   <li>{@code crowd}: 199 more connections, all idle
  * </ul>
@@ -31,6 +32,8 @@ public final class RingcallPeer implements Peer {
   private static final int IDLE_CONNECTIONS = 199;
   private static final DeviceFunction<byte[], byte[]> ECHO =
       DeviceFunction.of("echo", Codec.bytes(), Codec.bytes());
+  private static final DeviceFunction<byte[], byte[]> REPEAT =
+      DeviceFunction.of("repeat", Codec.bytes(), Codec.bytes()).asStream();
   private static final DeviceFunction<Void, Long> ALLOCATED =
       DeviceFunction.of("allocated", Codec.none(), Codec.of(Long.class));
 
@@ -41,11 +44,6 @@ public final class RingcallPeer implements Peer {
     Mono<byte[]> echo(byte[] bytes);
   }
 
-  /** Served and called as an interface. */
-  public interface Typed {
-    Mono<byte[]> echoTyped(byte[] bytes);
-  }
-
   @Override
   public String serve(Setup setup) {
     Variant variant = Variant.parse(setup.variant());
@@ -53,12 +51,16 @@ public final class RingcallPeer implements Peer {
         Service.builder()
             .handleNow(DeviceFunction.of("echo", new View(), new View()), view -> view)
             .handleNow(ALLOCATED, none -> Main.allocatedBytes())
-            .add(Typed.class, Mono::just)
+            .handleStream(REPEAT, bytes -> Flux.range(0, STREAM_ITEMS).map(i -> bytes))
             .build();
     String place = variant.scheme.equals("shm") ? "echo" : HOST + ":0";
+    Options.Builder options = Options.builder().dir(setup.dir());
+    if (variant.scheme.equals("tls")) {
+      options.tlsCert(setup.certificate()).tlsKey(setup.key());
+    }
     Mono<Server> server =
         Server.builder(variant.scheme + "://" + place + variant.query)
-            .options(options(setup))
+            .options(options.build())
             .bind(service);
     return Objects.requireNonNull(server.block()).address();
   }
@@ -66,7 +68,11 @@ public final class RingcallPeer implements Peer {
   @Override
   public Client connect(Setup setup, String address, Load load) {
     Variant variant = Variant.parse(setup.variant());
-    Device.Builder builder = Device.builder(address + variant.query).options(options(setup));
+    Options.Builder options = Options.builder().dir(setup.dir());
+    if (variant.scheme.equals("tls")) {
+      options.tlsTrust(setup.certificate());
+    }
+    Device.Builder builder = Device.builder(address + variant.query).options(options.build());
     for (int i = 0; variant.style.equals("crowd") && i < IDLE_CONNECTIONS; i++) {
       builder.build().ready().block();
     }
@@ -76,12 +82,15 @@ public final class RingcallPeer implements Peer {
     Device connected = builder.build();
     connected.ready().block();
     device = connected;
+    if (variant.style.equals("stream")) {
+      return new Client(
+          connected.scheduler()::schedule,
+          request -> connected.stream(REPEAT, request).subscribe(load.newStream(), Main::fail));
+    }
     Function<byte[], Mono<byte[]>> echo =
-        switch (variant.style) {
-          case "proxy" -> connected.proxy(Raw.class)::echo;
-          case "interface" -> connected.proxy(Typed.class)::echoTyped;
-          default -> request -> connected.call(ECHO, request);
-        };
+        variant.style.equals("proxy")
+            ? connected.proxy(Raw.class)::echo
+            : request -> connected.call(ECHO, request);
     if (variant.style.equals("block")) {
       return BlockingCaller.of(
           load, request -> Objects.requireNonNull(echo.apply(request).block()));
@@ -96,10 +105,6 @@ public final class RingcallPeer implements Peer {
   public OptionalLong serviceAllocatedBytes() {
     Long bytes = Objects.requireNonNull(device).call(ALLOCATED).block();
     return OptionalLong.of(Objects.requireNonNull(bytes));
-  }
-
-  private static Options options(Setup setup) {
-    return Options.builder().dir(setup.dir()).build();
   }
 
   private record Variant(String scheme, String style, String query) {

@@ -1,58 +1,38 @@
 package io.ringcall.benchmarks.report;
 
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 
-/** Lines over labelled places. */
+/** Lines of percentages over labelled places. */
 final class LineChart {
   private static final int HEIGHT = 380;
   private static final int LEFT = 96;
   private static final int RIGHT = 560;
   private static final int TOP = 60;
   private static final int BOTTOM = 340;
+  private static final int PERCENT_PER_STEP = 20;
   private static final List<String> DASHES = List.of("none", "7 4", "2 3");
-
-  /** The vertical scale, in steps from one grid line to the next. */
-  enum Scale {
-    LOG_MICROSECONDS,
-    PERCENT;
-
-    private static final int PERCENT_PER_STEP = 20;
-
-    double steps(double value) {
-      return this == PERCENT ? value / PERCENT_PER_STEP : Math.log10(value);
-    }
-
-    String label(int step) {
-      return this == PERCENT
-          ? step * PERCENT_PER_STEP + " %"
-          : BigDecimal.ONE.scaleByPowerOfTen(step).toPlainString() + " µs";
-    }
-  }
 
   @SuppressWarnings("ArrayRecordComponent") // Lines are never compared.
   private record Line(String name, String colour, String dashes, double[] steps) {}
 
-  private final Scale scale;
   private final List<String> labels;
   private final double[] places;
   private final List<Line> lines = new ArrayList<>();
 
   /** {@code places} ascend, and are spread over the width in proportion. */
-  LineChart(Scale scale, List<String> labels, double[] places) {
-    this.scale = scale;
+  LineChart(List<String> labels, double[] places) {
     this.labels = labels;
     this.places = places;
   }
 
-  /** Lines of one transport share a colour, and differ in their dashes. */
+  /** Lines of one library share a colour, and differ in their dashes. */
   void add(String name, double[] values) {
-    String colour = name.contains("shm") ? Svg.BLUE : name.contains("grpc") ? Svg.GREY : Svg.ORANGE;
+    String colour = Svg.colourOf(name);
     int alike = (int) lines.stream().filter(line -> line.colour.equals(colour)).count();
-    double[] steps = Arrays.stream(values).map(scale::steps).toArray();
+    double[] steps = Arrays.stream(values).map(percent -> percent / PERCENT_PER_STEP).toArray();
     lines.add(new Line(name, colour, DASHES.get(alike % DASHES.size()), steps));
   }
 
@@ -72,7 +52,7 @@ final class LineChart {
     for (int step = lowest; step <= highest; step++) {
       double y = BOTTOM - (step - lowest) * pitch;
       svg.line(LEFT, y, RIGHT, y, Svg.GRID, "none");
-      svg.text(LEFT - 10, y, "end", scale.label(step));
+      svg.text(LEFT - 10, y, "end", step * PERCENT_PER_STEP + " %");
     }
     for (int i = 0; i < labels.size(); i++) {
       svg.text(x(i), BOTTOM + 18, "middle", labels.get(i));

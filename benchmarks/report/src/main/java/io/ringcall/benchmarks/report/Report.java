@@ -25,36 +25,40 @@ public final class Report {
   }
 
   private void write() throws IOException {
-    fill("ratios", "echo", Targets::echo);
-    fill("echo", "echo", Sections::echo);
-    fill("growth", "growth", Sections::growth);
-    fill("payloads", "payloads", Sections::payloads);
-    fill("load", "load", Sections::load);
-    fill("goodput", "goodput", Sections::goodput);
-    fill("gateway", "gateway", Sections::gateway);
-    fill("jmh", "jmh", Sections::jmh);
-    fill("guest", "guest", Sections::guest);
-    draw("round-trip", "echo", Charts::roundTrip);
-    draw("rate", "echo", Charts::rate);
-    draw("payloads", "payloads", Charts::payloads);
-    draw("load", "load", Charts::load);
+    fill("duel", Targets::duel);
+    fill("tcp", suite -> Sections.echo(suite) + "\n" + Targets.tcp(suite));
+    fill("gateway", suite -> Sections.gateway(suite) + "\n" + Targets.gateway(suite));
+    fill("cpu", Sections::cpu);
+    fill("streams", Sections::streams);
+    fill("tls", suite -> Sections.beside(suite, peer -> "grpc-tls"));
+    fill("stubs", suite -> Sections.beside(suite, peer -> peer.replaceFirst("shm|tcp", "netty")));
+    fill("growth", Targets::growth);
+    fill("shim", Targets::shim);
+    fill("goodput", Sections::goodput);
+    draw("round-trip", "tcp", Charts::roundTrip);
+    draw("rate", "tcp", Charts::rate);
     draw("goodput", "goodput", Charts::goodput);
-    Suite echo = Suite.read(results.resolve("echo"));
-    if (!echo.isEmpty()) {
-      readme.replace("headline", Sections.headline(echo));
+    Headline headline = new Headline(read("duel"), read("tcp"), read("gateway"));
+    if (headline.isComplete()) {
+      readme.replace("headline", headline.table());
+    } else {
+      System.err.println("The README's headline stays, as it needs duel, tcp and gateway.");
     }
   }
 
-  private void fill(String marker, String name, Function<Suite, String> section)
-      throws IOException {
-    Suite suite = Suite.read(results.resolve(name));
+  private Suite read(String name) throws IOException {
+    return Suite.read(results.resolve(name));
+  }
+
+  private void fill(String name, Function<Suite, String> section) throws IOException {
+    Suite suite = read(name);
     if (!suite.isEmpty()) {
-      performance.replace(marker, section.apply(suite) + "\n" + suite.conditions() + "\n");
+      performance.replace(name, section.apply(suite) + "\n" + suite.conditions() + "\n");
     }
   }
 
   private void draw(String chart, String name, Function<Suite, Svg> drawing) throws IOException {
-    Svg svg = drawing.apply(Suite.read(results.resolve(name)));
+    Svg svg = drawing.apply(read(name));
     if (!svg.isBlank()) {
       String file = "performance-" + chart + ".svg";
       Files.writeString(performance.file().resolveSibling(file), svg.toString());

@@ -21,7 +21,9 @@ record Suite(List<Row> rows, int runs, Properties about) {
     while (Files.exists(folder.resolve((runs + 1) + ".tsv"))) {
       List<String> lines = Files.readAllLines(folder.resolve((runs + 1) + ".tsv"));
       for (int i = 1; i < lines.size(); i++) {
-        rows.add(new Row(runs, cells(lines.get(0), lines.get(i))));
+        if (!lines.get(i).equals(lines.get(0))) { // Each group of rows repeats the heading.
+          rows.add(new Row(runs, cells(lines.get(0), lines.get(i))));
+        }
       }
       runs++;
     }
@@ -55,6 +57,10 @@ record Suite(List<Row> rows, int runs, Properties about) {
     return where("peer", name).where("in_flight", inFlight);
   }
 
+  Suite backend(String name, Object connections) {
+    return where("backend", name).where("connections", connections);
+  }
+
   List<String> distinct(String column) {
     return rows.stream().map(row -> row.text(column)).distinct().toList();
   }
@@ -78,13 +84,13 @@ record Suite(List<Row> rows, int runs, Properties about) {
   }
 
   String conditions() {
-    return "`%s` on %s; JDK %s, %s collector; `idle=%s` unless the row says otherwise."
+    return "`%s`, %s, on %s; JDK %s, %s collector."
         .formatted(
             about.get("command"),
+            runs == 1 ? "one run" : "median of " + runs + " runs",
             about.get("machine"),
             about.get("jdk"),
-            about.get("collector"),
-            about.get("idle"));
+            about.get("collector"));
   }
 
   private DoubleStream figures(int run, String column) {

@@ -7,9 +7,8 @@ final class Svg {
   static final int WIDTH = 760;
   static final String INK = "#1f2328";
   static final String GRID = "#d8dee4";
-  static final String GREY = "#8c959f";
-  static final String BLUE = "#0b62c4";
-  static final String ORANGE = "#c2560c";
+  private static final String GREY = "#8c959f";
+  private static final String BLUE = "#0b62c4";
 
   private final String title;
   private final int height;
@@ -18,6 +17,10 @@ final class Svg {
   Svg(String title, int height) {
     this.title = title;
     this.height = height;
+  }
+
+  static String colourOf(String row) {
+    return row.startsWith("ringcall") ? BLUE : GREY;
   }
 
   String title() {

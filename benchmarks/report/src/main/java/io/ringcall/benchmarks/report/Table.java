@@ -26,8 +26,10 @@ final class Table {
     return String.format(Locale.ROOT, value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%,.0f", value);
   }
 
-  static String count(String digits) {
-    return String.format(Locale.ROOT, "%,d", Long.parseLong(digits));
+  /** The median of the runs' ratios. */
+  static String times(double[] ratioOfEachRun) {
+    double ratio = Suite.median(ratioOfEachRun);
+    return figure(ratio) + (Double.isFinite(ratio) ? " ×" : "");
   }
 
   static String code(String name) {
