@@ -21,7 +21,8 @@ module io.ringcall {
       io.ringcall.micrometer,
       io.ringcall.spring;
   exports io.ringcall.internal.caller to
-      io.ringcall.grpc;
+      io.ringcall.grpc,
+      io.ringcall.spring;
   exports io.ringcall.internal.config to
       io.ringcall.grpc,
       io.ringcall.tcp,

@@ -10,6 +10,7 @@ import io.ringcall.internal.buffer.BlockSlice;
 import io.ringcall.internal.caller.DeviceAccess;
 import io.ringcall.internal.caller.Dispatcher;
 import io.ringcall.internal.caller.Dispatchers;
+import io.ringcall.internal.caller.Guests;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Address;
 import io.ringcall.internal.config.Location;
@@ -18,6 +19,7 @@ import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Hosts;
 import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.replica.Membership;
+import io.ringcall.internal.replica.Target;
 import io.ringcall.internal.transport.Transports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +49,9 @@ import reactor.core.scheduler.Scheduler;
  */
 public final class Device implements AutoCloseable {
   static {
-    DeviceAccess.grant(device -> ((Device) device).dispatchers);
+    DeviceAccess.grant(
+        device -> ((Device) device).dispatchers,
+        builder -> ((Builder) builder).guestsAllowed = true);
   }
 
   private final Dispatchers dispatchers;
@@ -268,7 +273,7 @@ public final class Device implements AutoCloseable {
   public DeviceStats stats() {
     return new DeviceStats(
         dispatchers.snapshot(),
-        dispatcher.ejectedReplicas(),
+        dispatchers.ejectedReplicas(),
         dispatcher.replicas().lastError(),
         dispatchers.busyNanos());
   }
@@ -305,12 +310,21 @@ public final class Device implements AutoCloseable {
   private <A extends @Nullable Object, R> Mono<R> call(
       Route via, DeviceFunction<A, R> function, A argument) {
     if (interceptors.isEmpty()) {
-      return emitted(CallMono.of(via, function, argument));
+      return emitted(nearest(via, function, argument));
     }
     return emitted(
         new Interception.Plan<R>(
-                interceptors, via, function, tagged -> CallMono.of(tagged, function, argument))
+                interceptors, via, function, tagged -> nearest(tagged, function, argument))
             .toMono());
+  }
+
+  private <A extends @Nullable Object, R> Mono<R> nearest(
+      Route via, DeviceFunction<A, R> function, A argument) {
+    Guests guests = dispatchers.guests();
+    return guests == null || !Guests.mayTake(via, function)
+        ? CallMono.of(via, function, argument)
+        : Mono.deferContextual(
+            subscriber -> CallMono.of(guests.nearest(via, subscriber), function, argument));
   }
 
   private <A extends @Nullable Object, R> Flux<R> open(
@@ -379,6 +393,7 @@ public final class Device implements AutoCloseable {
     private Options options = Options.defaults();
     private CodecRegistry codecs = CodecRegistry.empty();
     private Hosts hosts = Hosts.SYSTEM;
+    private boolean guestsAllowed;
     private @Nullable String alias;
     private @Nullable Scheduler emitOn;
     private @Nullable Publisher<? extends Collection<String>> replicas;
@@ -460,9 +475,20 @@ public final class Device implements AutoCloseable {
       Transport transport = Transports.of(location.scheme());
       String shownAs = alias == null ? name : alias;
       int count = settings.get(Option.CONNECTIONS);
+      Guests guests =
+          guestsAllowed && emitOn == null ? Guests.ifSuited(settings, transport, hosts) : null;
       Dispatchers dispatchers =
           new Dispatchers(
-              count, loop -> new Dispatcher(name, shownAs, settings, transport, loop, hosts));
+              count,
+              index ->
+                  new Dispatcher(
+                      name,
+                      shownAs,
+                      settings,
+                      transport,
+                      transport.acquireLoop(settings, index),
+                      hosts,
+                      guests));
       Scheduler timer = dispatchers.all().get(0).loop.scheduler();
       Flux<List<Address>> addresses =
           replicas == null
@@ -470,7 +496,8 @@ public final class Device implements AutoCloseable {
               : Membership.discover(name, location.scheme(), replicas, timer);
       Flux<List<Address>> shared = count == 1 ? addresses : addresses.replay(1).refCount(count);
       for (Dispatcher dispatcher : dispatchers.all()) {
-        dispatcher.replicas().follow(Membership.targets(shared, settings, hosts, timer));
+        Flux<Set<Target>> targets = Membership.targets(shared, settings, hosts, timer);
+        dispatcher.replicas().follow(guests == null ? targets : guests.overhear(targets));
       }
       return new Device(this, dispatchers);
     }

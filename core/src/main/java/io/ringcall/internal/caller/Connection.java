@@ -40,6 +40,7 @@ interface Connection extends ReplicaConnection {
       Settings settings,
       MemoryBudget budget,
       DeviceCounters counters,
+      @Nullable SharedLimits limits,
       InterfaceCheck interfaces,
       Listener listener) {}
 

@@ -1,6 +1,7 @@
 package io.ringcall.internal.caller;
 
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -9,12 +10,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeviceAccess {
   private static volatile @Nullable Function<Object, Dispatchers> access;
+  private static volatile @Nullable Consumer<Object> guestsAllower;
 
   private DeviceAccess() {}
 
   /** Called by the device's class as it is initialized, and so before there is any device. */
-  public static void grant(Function<Object, Dispatchers> ofDevice) {
+  public static void grant(Function<Object, Dispatchers> ofDevice, Consumer<Object> allowGuests) {
     access = ofDevice;
+    guestsAllower = allowGuests;
+  }
+
+  /** Lets a builder's device have {@link Guests}, if it suits them. */
+  public static void allowGuests(Object builder) {
+    Objects.requireNonNull(guestsAllower).accept(builder);
   }
 
   public static Dispatchers dispatchersOf(Object device) {

@@ -3,6 +3,7 @@ package io.ringcall.internal.caller;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Admits a device's calls, and counts for its statistics. One number covers every call from its
@@ -18,6 +19,7 @@ public final class DeviceCounters {
   private final int slotsAsked;
   private final int slotsUsed;
   private final int maxWaiting;
+  private final @Nullable SharedLimits limits;
   // Both wrap. They are apart so that the loop, which alone retires, needs no atomic instruction.
   private final AtomicInteger callsAdmitted = new AtomicInteger();
   private final AtomicInteger callsRetired = new AtomicInteger();
@@ -34,7 +36,13 @@ public final class DeviceCounters {
   private volatile boolean connected;
   private volatile String transport;
 
-  DeviceCounters(int slotsAsked, int slotsUsed, int maxWaiting, String transport) {
+  DeviceCounters(
+      int slotsAsked,
+      int slotsUsed,
+      int maxWaiting,
+      String transport,
+      @Nullable SharedLimits limits) {
+    this.limits = limits;
     this.slotsAsked = slotsAsked;
     this.slotsUsed = slotsUsed;
     this.maxWaiting = maxWaiting;
@@ -50,6 +58,12 @@ public final class DeviceCounters {
       return true;
     }
     int limit = exchange.route.selfLimited() ? Integer.MAX_VALUE : callLimit;
+    if (limits != null) {
+      if (!limits.admit(limit)) {
+        return false;
+      }
+      limit = Integer.MAX_VALUE;
+    }
     for (int admitted; (admitted = callsAdmitted.get()) - callsRetired.get() < limit; ) {
       if (callsAdmitted.compareAndSet(admitted, admitted + 1)) {
         return true;
@@ -61,6 +75,9 @@ public final class DeviceCounters {
   /** Counts a retry or a hedge in, whatever waits: its call has been admitted already. */
   void admitAnyway(Exchange<?, ?> exchange) {
     (exchange.isStream() ? streams : callsAdmitted).incrementAndGet();
+    if (limits != null && !exchange.isStream()) {
+      limits.admit(Integer.MAX_VALUE);
+    }
   }
 
   void onQueued(Exchange<?, ?> exchange) {
@@ -84,6 +101,9 @@ public final class DeviceCounters {
   /** Takes back the admission of an exchange that never reached the loop. Any thread. */
   void withdraw(Exchange<?, ?> exchange) {
     (exchange.isStream() ? streams : callsAdmitted).decrementAndGet();
+    if (limits != null && !exchange.isStream()) {
+      limits.retire();
+    }
   }
 
   /** Counts an admitted exchange out, exactly once, on the loop. */
@@ -92,6 +112,9 @@ public final class DeviceCounters {
     if (exchange.isStream()) {
       streams.decrementAndGet();
     } else {
+      if (limits != null) {
+        limits.retire();
+      }
       callsRetired.setRelease(callsRetired.getPlain() + 1);
     }
   }
@@ -118,6 +141,10 @@ public final class DeviceCounters {
   /** The slots of all open connections, or 0. */
   public int slots() {
     return slots;
+  }
+
+  boolean isConnected() {
+    return connected;
   }
 
   void setSlots(int open, boolean anyTakesCalls) {
@@ -171,6 +198,23 @@ public final class DeviceCounters {
           reconnections + other.reconnections,
           retries + other.retries,
           hedges + other.hedges);
+    }
+
+    /** A guest's calls take these same slots, and its connections only copy these. */
+    Snapshot withGuest(Snapshot guest) {
+      int leased = guest.slots - guest.freeSlots;
+      int taken = Math.min(leased, freeSlots);
+      return new Snapshot(
+          connected || guest.connected,
+          transport,
+          slots,
+          freeSlots - taken,
+          waiting + guest.waiting + leased - taken,
+          streams,
+          staleReplies + guest.staleReplies,
+          reconnections,
+          retries + guest.retries,
+          hedges + guest.hedges);
     }
   }
 

@@ -52,6 +52,9 @@ public final class Dispatcher {
   final Balancer balancer;
   final Retries retries;
 
+  /** Null unless the device may have guests, of which this may be one. */
+  final @Nullable Guests guests;
+
   private enum Phase {
     OPEN,
     DRAINING,
@@ -61,6 +64,7 @@ public final class Dispatcher {
   }
 
   private final Connections connections;
+  private final SharedLimits.@Nullable Share share;
   private final DeadlineQueue<Exchange<?, ?>> waitingCalls;
   private final DeadlineQueue<Exchange<?, ?>> waitingForMemory;
   private final DeadlineQueue<Exchange<?, ?>> waitingStreams;
@@ -75,23 +79,29 @@ public final class Dispatcher {
   /** Set while sending runs users' code, so that the calls which that makes wait their turn. */
   private boolean sending;
 
+  /** Takes over the caller's reference to {@code loop}. */
   public Dispatcher(
       String name,
       String alias,
       Settings settings,
       Transport transport,
-      int loopIndex,
-      Hosts hosts) {
+      EventLoop loop,
+      Hosts hosts,
+      @Nullable Guests guests) {
+    SharedLimits limits = guests == null ? null : guests.limits;
     this.name = name;
     this.alias = alias;
     this.settings = settings;
-    this.loop = transport.acquireLoop(settings, loopIndex);
+    this.loop = loop;
+    this.guests = guests;
+    this.share = limits == null ? null : limits.newShare(this, this::serveWaiters);
     this.counters =
         new DeviceCounters(
             settings.slots(settings.dialect()),
             settings.callsInFlight(),
             settings.get(Option.MAX_WAITING),
-            settings.scheme().toString());
+            settings.scheme().toString(),
+            limits);
     this.waitingCalls = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.waitingForMemory = new DeadlineQueue<>(loop, this::onWaitedTooLong);
     this.waitingStreams = new DeadlineQueue<>(loop, this::onWaitedTooLong);
@@ -99,13 +109,14 @@ public final class Dispatcher {
     this.balancer = new Balancer(loop, this::serveWaiters);
     this.retries = new Retries(this);
     this.graceOver = loop.newAlarm(this::stop);
-    this.budget = new MemoryBudget(MemoryBudget.limitOf(settings));
+    this.budget = limits == null ? new MemoryBudget(MemoryBudget.limitOf(settings)) : limits.memory;
     Connection.Shared shared =
         new Connection.Shared(
             loop,
             settings,
             budget,
             counters,
+            limits,
             new InterfaceCheck(name, settings),
             new ConnectionEvents());
     this.connections = new Connections(shared, this::onConnectionsChanged);
@@ -140,11 +151,16 @@ public final class Dispatcher {
           "no slot is free, and %d calls already wait (max-waiting)%s"
               .formatted(settings.get(Option.MAX_WAITING), replicas.whyUnreachable());
       refuse(exchange, exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null));
-    } else if (inline) {
-      start(exchange, now);
-    } else if (!loop.post(exchange)) {
-      counters.withdraw(exchange);
-      refuse(exchange, closedFailure(exchange));
+    } else {
+      if (guests != null) {
+        guests.onSubmitted(exchange, this);
+      }
+      if (inline) {
+        start(exchange, now);
+      } else if (!loop.post(exchange)) {
+        counters.withdraw(exchange);
+        refuse(exchange, closedFailure(exchange));
+      }
     }
   }
 
@@ -304,8 +320,14 @@ public final class Dispatcher {
       return true;
     }
     for (Connection best; (best = balancer.choose(exchange)) != null; ) {
-      SendOutcome outcome = best.send(exchange, now);
-      if (outcome == SendOutcome.Progress.SENT || outcome == SendOutcome.Progress.ANNOUNCED) {
+      SendOutcome outcome =
+          share == null || exchange.isStream()
+              ? best.send(exchange, now)
+              : share.send(exchange, best, now);
+      if (outcome == null) {
+        break;
+      } else if (outcome == SendOutcome.Progress.SENT
+          || outcome == SendOutcome.Progress.ANNOUNCED) {
         balancer.onSent(best);
         retries.onSent(exchange, now);
         exchange.onSent(best, outcome == SendOutcome.Progress.SENT);

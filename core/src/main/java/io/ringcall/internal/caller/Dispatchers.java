@@ -4,12 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * A device's dispatchers: one for each of its {@code connections}, each on a loop of its own.
- * Thread-safe.
+ * A device's dispatchers: one for each of its {@code connections}, each on a loop of its own, and
+ * any {@link Guests}. Thread-safe.
  */
 public final class Dispatchers {
   private final List<Dispatcher> all;
@@ -29,8 +31,13 @@ public final class Dispatchers {
     this.all = List.copyOf(opened);
   }
 
+  /** Without the guests. */
   public List<Dispatcher> all() {
     return all;
+  }
+
+  public @Nullable Guests guests() {
+    return all.get(0).guests;
   }
 
   /**
@@ -52,27 +59,54 @@ public final class Dispatchers {
   }
 
   public DeviceCounters.Snapshot snapshot() {
-    return all.stream()
-        .map(dispatcher -> dispatcher.counters.snapshot())
-        .reduce(DeviceCounters.Snapshot::plus)
-        .orElseThrow();
+    DeviceCounters.Snapshot sum =
+        all.stream()
+            .map(dispatcher -> dispatcher.counters.snapshot())
+            .reduce(DeviceCounters.Snapshot::plus)
+            .orElseThrow();
+    for (Dispatcher guest : presentGuests()) {
+      sum = sum.withGuest(guest.counters.snapshot());
+    }
+    return sum;
+  }
+
+  /** Each dispatcher judges the replicas by its own calls. */
+  public int ejectedReplicas() {
+    return withGuests().mapToInt(Dispatcher::ejectedReplicas).max().orElseThrow();
   }
 
   public long busyNanos() {
-    return all.stream().mapToLong(dispatcher -> dispatcher.loop.busyNanos()).sum();
+    return withGuests().mapToLong(dispatcher -> dispatcher.loop.busyNanos()).sum();
   }
 
   public Mono<Void> closeGracefully() {
-    return Mono.fromRunnable(() -> all.forEach(dispatcher -> dispatcher.close(true)))
-        .thenMany(Flux.fromIterable(all).concatMap(dispatcher -> dispatcher.closing.asMono()))
-        .then();
+    return Mono.defer(
+        () -> {
+          startClosing(true);
+          return Mono.when(withGuests().map(dispatcher -> dispatcher.closing.asMono()).toList());
+        });
   }
 
   /** Waits until they have closed, unless this thread must not block. */
   public void close(Object device) {
-    all.forEach(dispatcher -> dispatcher.close(false));
+    startClosing(false);
     if (all.stream().noneMatch(dispatcher -> dispatcher.loop.inLoop())) {
-      all.forEach(dispatcher -> dispatcher.closing.awaitIfAllowed(device));
+      withGuests().forEach(dispatcher -> dispatcher.closing.awaitIfAllowed(device));
     }
+  }
+
+  // The guests are listed only once their home is closing, after which none stays open unseen.
+  private void startClosing(boolean gracefully) {
+    all.forEach(dispatcher -> dispatcher.close(gracefully));
+    presentGuests().forEach(guest -> guest.close(gracefully));
+  }
+
+  private Stream<Dispatcher> withGuests() {
+    return Stream.concat(all.stream(), presentGuests().stream());
+  }
+
+  private List<Dispatcher> presentGuests() {
+    Guests guests = guests();
+    return guests == null ? List.of() : guests.all();
   }
 }

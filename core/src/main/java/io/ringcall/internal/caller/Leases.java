@@ -80,10 +80,13 @@ final class Leases {
     }
   }
 
-  private static void detach(Exchange<?, ?> exchange) {
+  private void detach(Exchange<?, ?> exchange) {
     exchange.connection = null;
+    SharedLimits limits = shared.limits();
     if (exchange.streams != null) {
       exchange.streams.onVacated();
+    } else if (limits != null) {
+      limits.freeSlot();
     }
   }
 

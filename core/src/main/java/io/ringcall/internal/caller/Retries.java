@@ -44,7 +44,9 @@ final class Retries {
     this.dispatcher = dispatcher;
     this.loop = dispatcher.loop;
     this.budget =
-        new RetryBudget(dispatcher.counters, settings.slots(settings.dialect()), loop.nanoTime());
+        dispatcher.guests == null
+            ? new RetryBudget(dispatcher.counters::callsRetired, settings, loop.nanoTime())
+            : dispatcher.guests.limits.retries;
     this.maxRetries = retries.orElse(DEFAULT_RETRIES);
     this.askedFor = retries.isPresent();
     this.hedgeAfterNanos =

@@ -1,17 +1,19 @@
 package io.ringcall.internal.caller;
 
+import io.ringcall.internal.config.Settings;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 
 /**
  * Bounds the load that retries and hedges add to a service that is already in trouble. It works out
- * what has been earned only when asked, so other calls pay nothing. Owned by the loop.
+ * what has been earned only when asked, so other calls pay nothing. Thread-safe.
  */
 final class RetryBudget {
   private static final double EARNED_PER_CALL = 0.2;
   private static final double EARNED_PER_NANO = 10.0 / TimeUnit.SECONDS.toNanos(1);
   private static final int MIN_RESERVE = 100;
 
-  private final DeviceCounters counters;
+  private final IntSupplier callsRetired;
 
   /** Enough for all that one lost connection had in flight. */
   private final int reserve;
@@ -20,15 +22,15 @@ final class RetryBudget {
   private int callsCounted;
   private long countedNanos;
 
-  RetryBudget(DeviceCounters counters, int slots, long nowNanos) {
-    this.counters = counters;
-    this.reserve = Math.max(slots, MIN_RESERVE);
+  RetryBudget(IntSupplier callsRetired, Settings settings, long nowNanos) {
+    this.callsRetired = callsRetired;
+    this.reserve = Math.max(settings.slots(settings.dialect()), MIN_RESERVE);
     this.balance = reserve;
     this.countedNanos = nowNanos;
   }
 
-  boolean trySpend(long nowNanos) {
-    int calls = counters.callsRetired();
+  synchronized boolean trySpend(long nowNanos) {
+    int calls = callsRetired.getAsInt();
     double earned =
         Integer.toUnsignedLong(calls - callsCounted) * EARNED_PER_CALL
             + (nowNanos - countedNanos) * EARNED_PER_NANO;

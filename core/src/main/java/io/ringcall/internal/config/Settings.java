@@ -31,18 +31,19 @@ public final class Settings {
   private final boolean server;
   private final Options options;
   private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+  private final Map<String, String> given;
   private final Map<Option<?>, Object> values = new HashMap<>();
 
   private Settings(Location location, Options options, boolean server) {
     this.scheme = location.scheme();
     this.server = server;
     this.options = options;
-    Map<String, String> given = new LinkedHashMap<>(options.asMap());
+    this.given = new LinkedHashMap<>(options.asMap());
     given.putAll(location.options());
-    parse(Option.common(), given);
-    parse(scheme.options(), given);
+    parse(Option.common());
+    parse(scheme.options());
     checkDialect();
-    checkNoIdleTlsOptions(given);
+    checkNoIdleTlsOptions();
   }
 
   public static Settings forDevice(Location location, Options options) {
@@ -75,6 +76,11 @@ public final class Settings {
   @SuppressWarnings("unchecked") // Each value came from its own option's parser.
   public <T> Optional<T> find(Option<T> option) {
     return Optional.ofNullable((T) values.get(option));
+  }
+
+  /** Whether the user has set the option, if only to its default. */
+  public boolean isGiven(Option<?> option) {
+    return given.containsKey(option.name());
   }
 
   public long nanos(Option<Duration> option) {
@@ -126,7 +132,7 @@ public final class Settings {
         options.onLoopStart().orElse(null));
   }
 
-  private void parse(List<Option<?>> declared, Map<String, String> given) {
+  private void parse(List<Option<?>> declared) {
     for (Option<?> option : declared) {
       String text = given.getOrDefault(option.name(), option.defaultText());
       if (text != null) {
@@ -149,7 +155,7 @@ public final class Settings {
   }
 
   // Ignoring a TLS option would send in the clear what the user believes to be encrypted.
-  private void checkNoIdleTlsOptions(Map<String, String> given) {
+  private void checkNoIdleTlsOptions() {
     if (usesTls()) {
       return;
     }

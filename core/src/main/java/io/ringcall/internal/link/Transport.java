@@ -24,6 +24,20 @@ public interface Transport {
    */
   EventLoop acquireLoop(Settings settings, int index);
 
+  /** Whether {@link #acquireGuestLoop} can ever find a loop. */
+  default boolean hasGuestLoops() {
+    return false;
+  }
+
+  /**
+   * Finds or starts a loop for callers that runs inside the application's event loop on the current
+   * thread. The caller releases it. Null if there is no such event loop that this transport can
+   * use.
+   */
+  default @Nullable EventLoop acquireGuestLoop() {
+    return null;
+  }
+
   /**
    * Starts one attempt to connect. Called on the loop, which it must not block. The dialer hears
    * the outcome later, never from inside this call; the caller cancels an attempt that takes too

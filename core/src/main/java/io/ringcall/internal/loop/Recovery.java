@@ -97,7 +97,16 @@ public final class Recovery {
   }
 
   void evictAll(Throwable cause) {
-    for (Tenant tenant : newestFirst()) {
+    evict(newestFirst(), cause);
+  }
+
+  /** For an end that is no failure: a device closes its connections before they can report one. */
+  void dismissAll(Throwable cause) {
+    evict(new ArrayList<>(tenants), cause);
+  }
+
+  private void evict(List<Tenant> inOrder, Throwable cause) {
+    for (Tenant tenant : inOrder) {
       if (tenants.remove(tenant)) {
         loop.runGuarded(() -> tenant.onLoopLost(cause));
       }

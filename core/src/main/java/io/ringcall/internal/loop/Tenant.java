@@ -9,8 +9,8 @@ public interface Tenant {
   default void onMemoryRanOut(Throwable cause) {}
 
   /**
-   * The loop cannot go on, and its links will report nothing more. The tenant ends at once. The
-   * newest tenant is told first, so connections are told before their device or server.
+   * The loop cannot go on, and its links will report nothing more. The tenant ends at once. After a
+   * failure the newest is told first, so connections are told before their device or server.
    */
   void onLoopLost(Throwable cause);
 }

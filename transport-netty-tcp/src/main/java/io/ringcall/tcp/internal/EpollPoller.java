@@ -2,7 +2,6 @@ package io.ringcall.tcp.internal;
 
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.ManualIoEventLoop;
-import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.ServerSocketChannel;
@@ -21,7 +20,6 @@ import java.util.function.BooleanSupplier;
  */
 final class EpollPoller implements Poller {
   private static final long MAX_TASK_NANOS_PER_POLL = TimeUnit.MILLISECONDS.toNanos(1);
-  private static final long MAX_UNSENT_BYTES = 128 << 10;
   private static final int IPPROTO_IPV6 = 41;
   private static final int IPV6_V6ONLY = 26;
 
@@ -63,11 +61,6 @@ final class EpollPoller implements Poller {
           .setOption(new IntegerUnixChannelOption("IPV6_V6ONLY", IPPROTO_IPV6, IPV6_V6ONLY), 1);
     }
     return socket;
-  }
-
-  @Override
-  public void limitUnsent(SocketChannel socket) {
-    socket.config().setOption(EpollChannelOption.TCP_NOTSENT_LOWAT, MAX_UNSENT_BYTES);
   }
 
   @Override

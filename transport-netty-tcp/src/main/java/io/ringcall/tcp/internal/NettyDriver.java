@@ -3,6 +3,8 @@ package io.ringcall.tcp.internal;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.epoll.EpollChannelOption;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.ringcall.internal.loop.Driver;
@@ -28,6 +30,7 @@ public final class NettyDriver implements Driver {
   }
 
   private static final long MAX_AWAIT_NANOS = TimeUnit.HOURS.toNanos(1);
+  private static final long MAX_UNSENT_BYTES = 128 << 10;
   static final int MAX_STRAY_SOCKETS = 128;
 
   private final EventLoop loop;
@@ -42,8 +45,12 @@ public final class NettyDriver implements Driver {
 
   /** Has the shape of a {@code DriverFactory}. */
   public NettyDriver(EventLoop loop, Thread thread) {
+    this(loop, Backend.current().newPoller(thread));
+  }
+
+  NettyDriver(EventLoop loop, Poller poller) {
     this.loop = loop;
-    this.poller = Backend.current().newPoller(thread);
+    this.poller = poller;
   }
 
   /** The driver of a loop, or the one that its {@link Wrapper} holds. */
@@ -70,8 +77,9 @@ public final class NettyDriver implements Driver {
 
   /** Puts a socket on this loop. */
   public ChannelFuture register(Channel socket) {
-    if (socket instanceof SocketChannel connection) {
-      poller.limitUnsent(connection);
+    if (socket instanceof EpollSocketChannel) {
+      // In the kernel, a small frame cannot pass the unsent bytes of a large message.
+      socket.config().setOption(EpollChannelOption.TCP_NOTSENT_LOWAT, MAX_UNSENT_BYTES);
     }
     sockets.add(socket);
     socket.closeFuture().addListener(closed -> sockets.remove(socket));
@@ -100,6 +108,7 @@ public final class NettyDriver implements Driver {
   /** Runs a task in the next {@link #poll}, which no {@link #await} delays. Called on the loop. */
   public void defer(Runnable task) {
     deferred.add(task);
+    poller.onDeferred();
   }
 
   /**
@@ -140,6 +149,7 @@ public final class NettyDriver implements Driver {
 
   @Override
   public void close() {
+    List.copyOf(sockets).forEach(socket -> socket.unsafe().close(socket.voidPromise()));
     poller.close(
         () -> {
           while (hasDeferredWork()) {

@@ -9,7 +9,6 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.IntSupplier;
-import io.netty.util.concurrent.ScheduledFuture;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -22,7 +21,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * NIO, on the stock event loop that every Netty has. That loop cannot be turned by hand, so it
@@ -41,10 +39,10 @@ final class NioPoller implements Poller {
   // What the host's thread has yet to run: Netty's whole life, and then the owner's last words.
   private final Queue<Runnable> life = new ArrayDeque<>();
   private final EventLoop netty;
+  private final WaitTimer endOfWait;
 
   private BooleanSupplier step = () -> false;
   private Wanted wanted = Wanted.STEP;
-  private @Nullable ScheduledFuture<?> endOfWait;
 
   @SuppressWarnings("deprecation") // Netty 4.1 has no other way to make a loop.
   NioPoller() {
@@ -53,6 +51,7 @@ final class NioPoller implements Poller {
     EventLoopGroup group =
         new io.netty.channel.nio.NioEventLoopGroup(1, host, provider, () -> this::steer);
     netty = group.next();
+    endOfWait = new WaitTimer(netty, NioPoller::nothing);
     // The first task makes Netty ask for its thread.
     netty.execute(NioPoller::nothing);
   }
@@ -89,14 +88,7 @@ final class NioPoller implements Poller {
   @Override
   public void await(long timeoutNanos) {
     wanted = Wanted.WAIT;
-    // A wait may end early, so a timer that is due sooner serves again.
-    if (endOfWait != null && !endOfWait.isDone()) {
-      if (endOfWait.getDelay(TimeUnit.NANOSECONDS) <= timeoutNanos) {
-        return;
-      }
-      endOfWait.cancel(false);
-    }
-    endOfWait = netty.schedule(NioPoller::nothing, timeoutNanos, TimeUnit.NANOSECONDS);
+    endOfWait.setWithin(timeoutNanos);
   }
 
   @Override

@@ -18,14 +18,14 @@ interface Poller {
 
   ServerSocketChannel newServerSocket(InetAddress local);
 
-  /** Keeps few unsent bytes in the kernel, where a small frame cannot pass them, if it can. */
-  default void limitUnsent(SocketChannel socket) {}
-
   /** Lets Netty read its sockets and run its tasks, now or before the next step. */
   int poll();
 
   /** As {@link Driver#await}. */
   void await(long timeoutNanos);
+
+  /** The driver has work for its next poll, so a wait that is in progress must end. */
+  default void onDeferred() {}
 
   /** As {@link Driver#wake}. */
   void wake();
@@ -33,6 +33,6 @@ interface Poller {
   /** As {@link Driver#host}. */
   void host(BooleanSupplier step);
 
-  /** Closes every socket, and then runs {@code onClosed}, before {@link #host} returns. */
+  /** Runs {@code onClosed} after the sockets' last events, and before {@link #host} returns. */
   void close(Runnable onClosed);
 }

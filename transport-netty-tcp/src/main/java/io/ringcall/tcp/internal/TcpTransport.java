@@ -11,6 +11,7 @@ import io.ringcall.internal.link.Transport;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Loops;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code tcp://} and {@code tls://}. Another transport may open its connections with this one:
@@ -45,6 +46,16 @@ public final class TcpTransport implements Transport {
     prepare(settings);
     String family = Backend.current() == Backend.EPOLL ? "tcp" : "tcp-nio";
     return Loops.acquire(settings.loopSpec(family, index), NettyDriver::new);
+  }
+
+  @Override
+  public boolean hasGuestLoops() {
+    return true;
+  }
+
+  @Override
+  public @Nullable EventLoop acquireGuestLoop() {
+    return GuestPoller.acquireLoop();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.ringcall.spring.internal;
 import io.ringcall.CodecRegistry;
 import io.ringcall.client.Device;
 import io.ringcall.client.DeviceInterceptor;
+import io.ringcall.internal.caller.DeviceAccess;
 import io.ringcall.spring.DeviceCustomizer;
 import io.ringcall.spring.internal.RingcallProperties.Remote;
 import java.util.Collection;
@@ -72,6 +73,9 @@ final class Devices implements SmartInitializingSingleton, DisposableBean {
             .name(remote.name())
             .options(wiring.optionsOf(remote.end()))
             .codecs(codecs);
+    if (wiring.beans().containsBean(RingcallAutoConfiguration.GUESTS_BEAN)) {
+      DeviceAccess.allowGuests(builder);
+    }
     observers.beforeBuild(remote.name(), builder);
     if (remote.relayToken()) {
       builder.interceptor(new TokenRelay(wiring.inOrder(TokenSource.class)));

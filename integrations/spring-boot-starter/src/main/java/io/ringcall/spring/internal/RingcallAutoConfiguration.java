@@ -27,6 +27,7 @@ import org.springframework.web.reactive.function.server.ServerResponse;
 @Import(HealthRegistrar.class)
 public final class RingcallAutoConfiguration {
   static final String DEVICES_BEAN = "ringcallDevices";
+  static final String GUESTS_BEAN = "ringcallWebFluxGuests";
 
   RingcallAutoConfiguration() {}
 
@@ -119,6 +120,11 @@ public final class RingcallAutoConfiguration {
     @Bean
     WebFluxTokens ringcallWebFluxTokens() {
       return new WebFluxTokens();
+    }
+
+    @Bean(GUESTS_BEAN)
+    WebFluxGuests ringcallWebFluxGuests() {
+      return new WebFluxGuests();
     }
 
     @Bean
