@@ -11,12 +11,13 @@ import org.jspecify.annotations.Nullable;
  * deadlines show it. A queue makes answers come later and later, until most calls run out of time.
  * A long poll also runs out of time, but its answers are as often early as late. After the first
  * pattern, the number that one caller may have running is halved. Answers raise it again, and it is
- * lifted once it has not been needed for a second. Owned by the loop.
+ * lifted once it has not been needed for a second, or if even the lowest brings no answers. Owned
+ * by the loop.
  */
 final class ConcurrencyLimits {
   private static final int MIN_LIMIT = 4;
   private static final int MIN_LATE_CALLS = 16;
-  private static final int LATE_ANSWERS_IN_A_ROW = 12;
+  private static final int LATE_ANSWERS_IN_A_ROW = 8;
   private static final long MIN_ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
   // A caller's cancel at its own deadline may come just before the deadline here.
   private static final long ALMOST_LATE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
@@ -63,7 +64,10 @@ final class ConcurrencyLimits {
     boolean queues = lateAnswersInARow[function & (Long.SIZE - 1)] == LATE_ANSWERS_IN_A_ROW;
     if (late && (queues || (limit != null && limit.everCut))) {
       maybeTroubled |= 1L << function;
-      troubled.computeIfAbsent(function, id -> new Limit(now)).onLate(call, now);
+      if (!troubled.computeIfAbsent(function, id -> new Limit(now)).onLate(call, now)) {
+        troubled.remove(function);
+        lateAnswersInARow[function & (Long.SIZE - 1)] = 0;
+      }
     } else if (limit != null) {
       limit.running.remove(call);
     }
@@ -93,6 +97,7 @@ final class ConcurrencyLimits {
     private long admittedNanos;
     private long cutNanos;
     private boolean everCut;
+    private boolean everAnswered;
     private long roundNanos;
     private int late;
     private int inTime;
@@ -122,6 +127,7 @@ final class ConcurrencyLimits {
       if (started == null) {
         return;
       }
+      everAnswered = true;
       long tookNanos = now - started;
       quickestNanos = Math.min(quickestNanos, tookNanos);
       if (tookNanos < (call.deadlineNanos - started) / 4) {
@@ -132,12 +138,16 @@ final class ConcurrencyLimits {
       }
     }
 
-    void onLate(ServedCall call, long now) {
+    /** Returns false if the calls are late for some other reason than their number. */
+    boolean onLate(ServedCall call, long now) {
       neededNanos = now;
       if (!counts(running.remove(call))
           || ++late < Math.min(MIN_LATE_CALLS, max / 2)
           || now - roundNanos < MIN_ROUND_NANOS) {
-        return;
+        return true;
+      }
+      if (max == MIN_LIMIT && !everAnswered) {
+        return false;
       }
       // A limit that is only just too high wastes much of the work, but not most of it.
       boolean tooMany = late > (everCut ? inTime / 8 : inTime);
@@ -149,6 +159,7 @@ final class ConcurrencyLimits {
       roundNanos = now;
       late = 0;
       inTime = 0;
+      return true;
     }
 
     // A call that started before the last cut says nothing about the limit since.

@@ -18,6 +18,7 @@ class ConcurrencyLimitsTest {
   private final Deque<ServedCall> inside = new ArrayDeque<>();
   private long now;
   private final ConcurrencyLimits limits = new ConcurrencyLimits(() -> now);
+  private long millisEach = 10;
   private long workedMillis;
   private boolean down;
   private int answered;
@@ -34,6 +35,26 @@ class ConcurrencyLimitsTest {
     offer(50, 2000);
     assertThat(refused).isZero();
     assertThat(answered).isGreaterThanOrEqualTo(99);
+  }
+
+  @Test
+  void findsAQueueThatGaveFewAnswersBeforeAllWereLate() {
+    millisEach = 25;
+    offer(400, 8000);
+    offer(400, 10_000);
+
+    assertThat(answered).isGreaterThan(340);
+  }
+
+  @Test
+  void isLiftedIfItBringsNoAnswers() {
+    offer(300, 600);
+    down = true;
+    offer(300, 10_000);
+    assertThat(refused).isPositive();
+    offer(300, 1000);
+
+    assertThat(refused).isZero();
   }
 
   @Test
@@ -84,7 +105,7 @@ class ConcurrencyLimitsTest {
         limits.onAborted(FUNCTION, inside.remove());
         workedMillis = 0;
       }
-      if (!down && !inside.isEmpty() && ++workedMillis == 10) {
+      if (!down && !inside.isEmpty() && ++workedMillis == millisEach) {
         limits.onAnswered(FUNCTION, inside.remove());
         workedMillis = 0;
         answered++;
