@@ -3,6 +3,8 @@ package io.ringcall.client;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
+import io.ringcall.client.AwaitableMono.Waiter;
+import io.ringcall.internal.CallWatcher;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.config.Values;
 import io.ringcall.internal.loop.EventLoop;
@@ -61,22 +63,36 @@ final class Interception<R> implements Route.ReplyListener {
     }
 
     Flux<R> toFlux() {
-      return Flux.from(
-          subscriber -> new Interception<>(this).start(Operators.toCoreSubscriber(subscriber)));
+      return Flux.from(subscriber -> subscribe(Operators.toCoreSubscriber(subscriber)));
+    }
+
+    private void subscribe(CoreSubscriber<? super R> actual) {
+      OutgoingCall call = new OutgoingCall(function, route.dispatcher());
+      CoreSubscriber<R> watcher = CallWatcher.offer(chain.get(0), call, actual);
+      if (watcher == null) {
+        new Interception<>(this, call).start(0, actual);
+        return;
+      }
+      CoreSubscriber<R> watched = actual instanceof Waiter ? new Waiter<>(watcher) : watcher;
+      if (chain.size() > 1 || call.kind().streams()) {
+        new Interception<>(this, call).start(1, watched);
+      } else {
+        send.apply(route).subscribe(watched);
+      }
     }
   }
 
-  private Interception(Plan<R> plan) {
+  private Interception(Plan<R> plan, OutgoingCall call) {
     this.plan = plan;
-    this.call = new OutgoingCall(plan.function, plan.route.dispatcher());
+    this.call = call;
     this.startNanos = loop().nanoTime();
   }
 
-  private void start(CoreSubscriber<? super R> actual) {
+  private void start(int first, CoreSubscriber<? super R> actual) {
     CorePublisher<R> results;
     boolean direct = false;
     try {
-      results = wrap(0);
+      results = wrap(first);
       if (results == null) {
         results = make(spentNanos());
         direct = !call.kind().streams();
@@ -213,7 +229,7 @@ final class Interception<R> implements Route.ReplyListener {
         : route.timeoutNanos();
   }
 
-  private static final class InterceptedMono<R> extends Mono<R> {
+  private static final class InterceptedMono<R> extends AwaitableMono<R> {
     private final Plan<R> plan;
 
     private InterceptedMono(Plan<R> plan) {
@@ -226,7 +242,7 @@ final class Interception<R> implements Route.ReplyListener {
 
     @Override
     public void subscribe(CoreSubscriber<? super R> actual) {
-      new Interception<>(plan).start(actual);
+      plan.subscribe(actual);
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.DeviceFunction.Kind;
+import io.ringcall.internal.CallWatcher;
 import io.ringcall.internal.HandlerScope;
 import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.payload.BufferParameter;
@@ -46,7 +47,9 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   private final @Nullable ArgumentStream argumentStream;
   private volatile @Nullable Subscription upstream;
 
-  private volatile @Nullable HandlerScope logScope;
+  // Where a failure's log line finds its scope. Set on the loop, before the handler runs.
+  private @Nullable CoreSubscriber<R> outermost;
+  private @Nullable ContextView innermostContext;
 
   /** Made when a handler or an interceptor first asks for its context. */
   private volatile @Nullable IncomingCall incoming;
@@ -81,35 +84,50 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
   /** What the innermost interceptor gets of the handler's signals. */
   abstract Flux<R> toInterceptors(Publisher<? extends R> results);
 
+  /** Has {@code subscriber}, which is this or its watcher, take the handler's signals. */
+  void subscribe(Publisher<? extends R> results, CoreSubscriber<R> subscriber) {
+    results.subscribe(subscriber);
+  }
+
   /** Runs the interceptors and the handler. What they throw is for the runner to answer. */
   final void run(Request request, SlotReader reader, List<ServerInterceptor> interceptors) {
     if (interceptors.isEmpty()) {
-      invoke(request, reader).subscribe(this);
+      subscribe(invoke(request, reader), this);
     } else {
-      intercept(request);
+      try {
+        intercept(request, reader, interceptors);
+      } finally {
+        reader.close();
+      }
     }
     afterSubscribing();
   }
 
-  private void intercept(Request request) {
+  private void intercept(Request request, SlotReader reader, List<ServerInterceptor> interceptors) {
     IncomingCall call = new IncomingCall(this);
     INCOMING.lazySet(this, call);
-    InterceptorChain<A, R> chain = new InterceptorChain<>(this, call, request);
-    Flux<R> results = chain.wrap(0);
-    if (results == null) {
-      invoke(chain.request, new SlotReader()).subscribe(this);
-    } else {
-      wrapped = true;
-      results.subscribe(this);
+    CoreSubscriber<R> watcher = CallWatcher.offer(interceptors.get(0), call, this);
+    CoreSubscriber<R> subscriber = watcher == null ? this : watcher;
+    outermost = subscriber;
+    int first = watcher == null ? 0 : 1;
+    Publisher<? extends R> results = null;
+    try {
+      if (first < interceptors.size()) {
+        results = new InterceptorChain<>(this, call, request).wrap(first);
+        wrapped = results != null;
+      }
+      if (results == null) {
+        results = invoke(request, reader);
+      }
+    } catch (Throwable e) {
+      results = Flux.error(Operators.onOperatorError(e, subscriber.currentContext()));
     }
+    subscribe(results, subscriber);
   }
 
   /** Runs the handler in the scopes that interceptors have put in its context. On the loop. */
   final Flux<R> invokeWithin(Request request, ContextView context) {
-    HandlerScope forLogging = context.getOrDefault(HandlerScope.FOR_LOGGING, null);
-    if (forLogging != null) {
-      logScope = forLogging;
-    }
+    innermostContext = context;
     return toInterceptors(HandlerScope.in(context).call(() -> invoke(request, new SlotReader())));
   }
 
@@ -117,8 +135,8 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
     try {
       argument = runner.decode(handler, request, reader, responder, this);
     } finally {
-      // A handleNow argument may be a view of the reader. Such a handler gets here only behind
-      // interceptors, whose request is a private copy, so that reader can stay open.
+      // A handleNow argument may be a view of the reader, which must last until the answer. That
+      // is sent before run returns, unless the call is wrapped, and then the reader is private.
       if (handler.mode() != Mode.NOW) {
         reader.close();
       }
@@ -171,7 +189,11 @@ abstract class HandlerCall<A extends @Nullable Object, R> extends ServedCall
 
   @Override
   public final @Nullable HandlerScope scope() {
-    return logScope;
+    ContextView context =
+        innermostContext != null || outermost == null
+            ? innermostContext
+            : outermost.currentContext();
+    return context == null ? null : context.getOrDefault(HandlerScope.FOR_LOGGING, null);
   }
 
   @Override

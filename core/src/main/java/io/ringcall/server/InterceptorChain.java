@@ -18,7 +18,7 @@ final class InterceptorChain<A extends @Nullable Object, R> {
   private final List<ServerInterceptor> interceptors;
 
   /** A private copy, since an interceptor may subscribe to {@code next} later, or again. */
-  final Request request;
+  private final Request request;
 
   InterceptorChain(HandlerCall<A, R> call, IncomingCall incoming, Request request) {
     this.call = call;

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Exceptions;
+import reactor.core.Fuseable;
 import reactor.core.publisher.Flux;
 
 /** A running call with at most one result. */
@@ -33,6 +35,27 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
   @Override
   void onSubscribed(Subscription subscription) {
     subscription.request(Long.MAX_VALUE);
+  }
+
+  // A publisher that already has its outcome needs no subscription.
+  @Override
+  @SuppressWarnings("unchecked") // A scalar's value is its element.
+  void subscribe(Publisher<? extends R> results, CoreSubscriber<R> subscriber) {
+    if (wrapped || !(results instanceof Fuseable.ScalarCallable<?> scalar)) {
+      results.subscribe(subscriber);
+      return;
+    }
+    R value;
+    try {
+      value = (R) scalar.call();
+    } catch (Throwable e) {
+      subscriber.onError(Exceptions.unwrap(e));
+      return;
+    }
+    if (value != null) {
+      subscriber.onNext(value);
+    }
+    subscriber.onComplete();
   }
 
   @Override
@@ -142,6 +165,10 @@ final class SingleResultCall<A extends @Nullable Object, R> extends HandlerCall<
   }
 
   private boolean waitsForMemory() {
+    // There was memory for it when the handler started, and it may be a view of the request.
+    if (!wrapped && handler.mode() == Handler.Mode.NOW) {
+      return false;
+    }
     try {
       return result != null && responder.isHeldBy(this) && responder.holdUntilRoom(result, this);
     } catch (Refusal noMemory) {

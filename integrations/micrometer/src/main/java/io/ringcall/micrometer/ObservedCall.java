@@ -19,35 +19,58 @@ final class ObservedCall {
   static final String SUCCESS = "success";
   static final String CANCELLED = "cancelled";
 
-  private final Observation observation;
+  final Observation observation;
+
   private final Consumer<String> onOutcome;
+  private final Function<Throwable, String> outcomeOfError;
+  private final Supplier<String> outcomeOfCancel;
 
   // A cancellation may race with the result, on another thread.
-  private final AtomicBoolean stopped = new AtomicBoolean();
+  private final AtomicBoolean running = new AtomicBoolean();
 
-  private ObservedCall(Observation observation, Consumer<String> onOutcome) {
+  ObservedCall(
+      Observation observation,
+      Consumer<String> onOutcome,
+      Function<Throwable, String> outcomeOfError,
+      Supplier<String> outcomeOfCancel) {
     this.observation = observation;
     this.onOutcome = onOutcome;
-  }
-
-  static ObservedCall start(Observation observation, Consumer<String> onOutcome) {
-    return new ObservedCall(observation.start(), onOutcome);
+    this.outcomeOfError = outcomeOfError;
+    this.outcomeOfCancel = outcomeOfCancel;
   }
 
   static String outcomeOf(Reason reason) {
     return reason.name().toLowerCase(Locale.ROOT);
   }
 
-  <R> Flux<R> watch(
-      Flux<R> call, Function<Throwable, String> outcomeOfError, Supplier<String> outcomeOfCancel) {
-    return call.doOnComplete(() -> stop(SUCCESS, null))
-        .doOnError(error -> stop(outcomeOfError.apply(error), error))
-        .doOnCancel(() -> stop(outcomeOfCancel.get(), null))
+  void start() {
+    observation.start();
+    running.set(true);
+  }
+
+  /** Starts the observation, and stops it when {@code call} ends. */
+  <R> Flux<R> around(Flux<R> call) {
+    start();
+    return call.doOnComplete(this::onComplete)
+        .doOnError(this::onError)
+        .doOnCancel(this::onCancel)
         .contextWrite(context -> context.put(ObservationThreadLocalAccessor.KEY, observation));
   }
 
+  void onComplete() {
+    stop(SUCCESS, null);
+  }
+
+  void onError(Throwable error) {
+    stop(outcomeOfError.apply(error), error);
+  }
+
+  void onCancel() {
+    stop(outcomeOfCancel.get(), null);
+  }
+
   private void stop(String outcome, @Nullable Throwable error) {
-    if (stopped.compareAndSet(false, true)) {
+    if (running.compareAndSet(true, false)) {
       onOutcome.accept(outcome);
       if (error != null) {
         observation.error(error);

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Interceptors that make an observation of each call and stream. With a meter handler in the
  * registry they time it, by {@code function} and {@code outcome}; with a tracer's handlers they
  * carry its trace to the service. Add them before other interceptors, so that they cover those.
+ * While the registry only times observations, a call that succeeds is timed without making one.
  */
 public final class RingcallObservations {
   private RingcallObservations() {}
