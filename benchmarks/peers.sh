@@ -40,11 +40,16 @@ launch() {
   jvms+=("${leaders[-1]} $!") leaders+=($!)
   exec {input}>"$dir/input" {output}<"$dir/output"
   launched+=("$1") inputs+=("$input") outputs+=("$output")
-  read -r -u "$output" _ || give_up "$1"
 }
 
 signal() { kill "-$1" -- "-${jvms[$2]% *}" "-${jvms[$2]#* }"; }
-stop_all() { local row; for row in "${!jvms[@]}"; do signal STOP "$row"; done; }
+
+# A client starts beside the next row's server, so only now must each be ready.
+stop_when_ready() {
+  local row
+  for row in "${!jvms[@]}"; do read -r -u "${outputs[row]}" _ || give_up "${launched[row]}"; done
+  for row in "${!jvms[@]}"; do signal STOP "$row"; done
+}
 
 # tell ROW COMMAND...: lets the row run until its client has answered each command, and sets "answer" to the last.
 tell() {
