@@ -16,7 +16,8 @@ import java.lang.annotation.Target;
 public @interface Out {
   /**
    * Whether the handler sees the caller's bytes, and those that it does not write stay as they
-   * were. If false, they may be zeros instead, which saves a network carrying the buffer both ways.
+   * were. If false, they may be zeros or an earlier content of the same bytes instead, which saves
+   * a network carrying the buffer both ways.
    */
   boolean keep() default true;
 }

@@ -77,6 +77,18 @@ abstract class SharedBufferContract extends BusyLoopContract {
   }
 
   @Test
+  void aSliceThatTravelsOneWayGetsNoBytesOfAnotherSlice() {
+    Device device = pair(store.service(), "");
+    Api api = device.proxy(Api.class);
+    SharedBuffer buffer = allocate(device, 200);
+    expect(api.fillBlank(buffer.slice(0, 100), (byte) 1, 100), 100);
+
+    expect(api.fillBlank(buffer.slice(100, 100), (byte) 2, 0), 0);
+
+    assertThat(contentOf(buffer.slice(100, 100))).containsOnly(0);
+  }
+
+  @Test
   void streamsAndOneWayCallsLendBuffersToo() {
     Device device = pair(store.service(), "");
     Api api = device.proxy(Api.class);

@@ -138,6 +138,7 @@ final class BorrowedBuffer {
     try {
       borrower.stagings.take(
           buffer,
+          ticket.offset(),
           ticket.length(),
           blank,
           taken -> onStaged(taken, blank),

@@ -29,10 +29,20 @@ final class StagingPool {
     private final Segment segment;
     private @Nullable Region region;
 
+    // The bytes of the buffer that it last stood for.
+    private int offset;
+    private int length;
+
     private Staging(long buffer, BufferBudget.Charge charge, Segment segment) {
       this.buffer = buffer;
       this.charge = charge;
       this.segment = segment;
+    }
+
+    private Staging standFor(int from, int bytes) {
+      offset = from;
+      length = bytes;
+      return this;
     }
 
     ByteBuffer bytes() {
@@ -57,15 +67,15 @@ final class StagingPool {
   }
 
   /**
-   * Finds memory for {@code length} bytes of a buffer. Throws a {@link Refusal} if the budget has
-   * no room.
+   * Finds memory for the bytes of a loan. Throws a {@link Refusal} if the budget has no room.
    *
-   * @param zeroed whether those bytes must be zeros
+   * @param blank whether the handler gets it unfilled, so that it must show no other bytes
    */
   void take(
       long buffer,
+      int offset,
       int length,
-      boolean zeroed,
+      boolean blank,
       Consumer<Staging> onTaken,
       Consumer<Throwable> onFailure) {
     Staging idle = takeIdle(buffer, length);
@@ -73,13 +83,17 @@ final class StagingPool {
       BufferBudget.Charge charge = budget.charge(length);
       Housekeeping.call(
           loop,
-          () -> new Staging(buffer, charge, Segment.allocate(length)),
+          () -> new Staging(buffer, charge, Segment.allocate(length)).standFor(offset, length),
           made -> register(made, onTaken, onFailure),
           failure -> {
             charge.release();
             onFailure.accept(failure);
           });
-    } else if (zeroed && length > ZEROS.capacity()) {
+      return;
+    }
+    boolean zeroed = blank && (offset != idle.offset || length > idle.length);
+    idle.standFor(offset, length);
+    if (zeroed && length > ZEROS.capacity()) {
       Housekeeping.call(loop, () -> zero(idle, length), onTaken, onFailure);
     } else {
       onTaken.accept(zeroed ? zero(idle, length) : idle);

@@ -35,6 +35,10 @@ final class Framer {
     this.plainMagic = server ? PlainFrame.REQUEST_MAGIC : PlainFrame.RESPONSE_MAGIC;
   }
 
+  int maxFrameLength() {
+    return maxFrameLength;
+  }
+
   /** Whether a plain frame had the wrong magic, after which no boundary can be found again. */
   boolean isLost() {
     return lost;

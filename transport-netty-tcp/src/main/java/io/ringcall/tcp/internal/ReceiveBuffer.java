@@ -1,6 +1,7 @@
 package io.ringcall.tcp.internal;
 
 import io.netty.buffer.ByteBuf;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +27,11 @@ final class ReceiveBuffer {
 
   /** Delivers what it can from where the socket put it, and holds the rest. */
   void deliver(ByteBuf bytes) {
-    Block inPlace = held == null ? blocks.blockOf(bytes) : null;
-    if (inPlace != null) {
+    Block inPlace = blocks.blockOf(bytes);
+    if (inPlace != null && held != null) {
+      finishHeldFrame(bytes);
+    }
+    if (inPlace != null && held == null) {
       split(inPlace);
       hold(bytes);
     } else {
@@ -36,9 +40,25 @@ final class ReceiveBuffer {
     }
   }
 
+  // Most reads of a long transfer end inside a frame. Only that frame needs copying.
+  private void finishHeldFrame(ByteBuf bytes) {
+    int taken = Math.min(bytes.readableBytes(), framer.maxFrameLength());
+    hold(bytes, taken);
+    Block block = Objects.requireNonNull(held);
+    split(block);
+    int undelivered = block.buffer().readableBytes();
+    if (undelivered <= taken) {
+      bytes.readerIndex(bytes.readerIndex() - undelivered);
+      discard();
+    }
+  }
+
   /** Copies the bytes, which stay the caller's to release. */
   void hold(ByteBuf bytes) {
-    int length = bytes.readableBytes();
+    hold(bytes, bytes.readableBytes());
+  }
+
+  private void hold(ByteBuf bytes, int length) {
     if (length == 0) {
       return;
     }
@@ -47,7 +67,7 @@ final class ReceiveBuffer {
     } else if (held.buffer().writableBytes() < length) {
       held = blocks.exchange(held, length);
     }
-    held.buffer().writeBytes(bytes);
+    held.buffer().writeBytes(bytes, length);
   }
 
   void deliverHeld() {
