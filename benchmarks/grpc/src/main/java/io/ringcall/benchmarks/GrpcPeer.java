@@ -43,16 +43,6 @@ public final class GrpcPeer implements Peer {
 
   @Override
   public String serve(Setup setup) throws IOException {
-    ServerServiceDefinition service =
-        ServerServiceDefinition.builder("p")
-            .addMethod(
-                ECHO,
-                ServerCalls.asyncUnaryCall(
-                    (request, response) -> {
-                      response.onNext(request);
-                      response.onCompleted();
-                    }))
-            .build();
     NettyServerBuilder builder =
         setup.variant().equals("default")
             ? NettyServerBuilder.forAddress(Peer.loopback("0"))
@@ -60,7 +50,19 @@ public final class GrpcPeer implements Peer {
     if (setup.variant().equals("tls")) {
       builder.useTransportSecurity(setup.certificate().toFile(), setup.key().toFile());
     }
-    return Integer.toString(builder.addService(service).build().start().getPort());
+    return Integer.toString(builder.addService(echoing(ECHO)).build().start().getPort());
+  }
+
+  static <T> ServerServiceDefinition echoing(MethodDescriptor<T, T> method) {
+    return ServerServiceDefinition.builder("p")
+        .addMethod(
+            method,
+            ServerCalls.asyncUnaryCall(
+                (request, response) -> {
+                  response.onNext(request);
+                  response.onCompleted();
+                }))
+        .build();
   }
 
   NettyServerBuilder serverBuilder() {

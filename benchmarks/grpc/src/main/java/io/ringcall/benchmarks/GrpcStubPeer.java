@@ -7,10 +7,8 @@ import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerBuilder;
-import io.grpc.ServerServiceDefinition;
 import io.grpc.protobuf.ProtoUtils;
 import io.grpc.stub.ClientCalls;
-import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import io.ringcall.grpc.RingcallChannelBuilder;
 import io.ringcall.grpc.RingcallServerBuilder;
@@ -38,16 +36,7 @@ public final class GrpcStubPeer implements Peer {
     if (!setup.variant().endsWith("+pool")) {
       builder.directExecutor();
     }
-    builder.addService(
-        ServerServiceDefinition.builder("p")
-            .addMethod(
-                ECHO,
-                ServerCalls.asyncUnaryCall(
-                    (request, response) -> {
-                      response.onNext(request);
-                      response.onCompleted();
-                    }))
-            .build());
+    builder.addService(GrpcPeer.echoing(ECHO));
     return Integer.toString(builder.build().start().getPort());
   }
 
