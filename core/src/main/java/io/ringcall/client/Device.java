@@ -193,7 +193,7 @@ public final class Device implements AutoCloseable {
   /** The service's functions, once {@link #ready}. Needs the native dialect. */
   public Mono<List<RemoteFunction>> functions() {
     String noTable = "cannot list " + this + ": the plain dialect has no function table";
-    return dispatcher
+    return dispatchers
         .functions()
         .map(table -> table.stream().map(RemoteFunction::new).toList())
         .switchIfEmpty(Mono.error(() -> DeviceCallException.of(Reason.PROTOCOL, false, noTable)));

@@ -19,6 +19,9 @@ public final class HandlerContext {
   // A blocking handler calls block(), which starts from an empty context.
   private static final ThreadLocal<@Nullable BlockingRun> BLOCKING = new ThreadLocal<>();
 
+  // Not volatile: a thread that has a run has set this itself, or was handed the run after that.
+  private static boolean anyBlockingRun;
+
   private HandlerContext() {}
 
   public static Context withDeadline(Context context, LongSupplier nanosLeft) {
@@ -33,7 +36,7 @@ public final class HandlerContext {
   /** The time left to a call made on this thread with this context; null outside a handler. */
   public static @Nullable LongSupplier deadlineFor(ContextView context) {
     LongSupplier nanosLeft = context.getOrDefault(NANOS_LEFT, null);
-    return nanosLeft == null ? BLOCKING.get() : nanosLeft;
+    return nanosLeft == null && anyBlockingRun ? BLOCKING.get() : nanosLeft;
   }
 
   /** The context of the blocking handler on this thread, or an empty one. */
@@ -44,6 +47,9 @@ public final class HandlerContext {
 
   public static void runBlocking(ContextView context, Runnable handler) {
     BlockingRun run = new BlockingRun(context);
+    if (!anyBlockingRun) {
+      anyBlockingRun = true;
+    }
     BLOCKING.set(run);
     try {
       HandlerScope.in(context).run(handler);

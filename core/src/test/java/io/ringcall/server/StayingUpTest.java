@@ -78,6 +78,8 @@ class StayingUpTest extends Ends {
     "1, 1, slots=4",
     "1, 1, slots=256",
     "70000, 1, slots=256",
+    "70000, 1, max-message=128KiB&message-budget=256KiB",
+    "1, 70000, slots=256"
   })
   void whatAServiceCannotTakeIsShedAndTheRestSucceeds(int argument, int result, String option) {
     AtomicLong clock = new AtomicLong();

@@ -20,6 +20,11 @@ final class Balancer {
   /** The connections that take calls, one for each connected replica. */
   private Connection[] members = {};
 
+  /**
+   * The member, if there is just one. There is then nothing to choose, and none to compare it to.
+   */
+  private @Nullable Connection sole;
+
   private int lastChosen;
 
   /** {@code onChange} runs when an exchange that waits may have somewhere else to go. */
@@ -38,6 +43,7 @@ final class Balancer {
 
   void setMembers(List<Connection> connections) {
     members = connections.toArray(Connection[]::new);
+    sole = members.length == 1 ? members[0] : null;
     outliers.setConnected(connections.stream().map(Connection::replica).toList());
   }
 
@@ -53,6 +59,9 @@ final class Balancer {
 
   /** Null if the exchange must wait. A retry avoids the replicas that it has had, where it can. */
   @Nullable Connection choose(Exchange<?, ?> exchange) {
+    if (sole != null) {
+      return sole.roomFor(exchange) > 0 ? sole : null;
+    }
     if (exchange.hasKey()) {
       Connection owner = ownerOf(exchange);
       return owner != null && owner.roomFor(exchange) > 0 ? owner : null;
@@ -77,6 +86,9 @@ final class Balancer {
   }
 
   void onSent(Connection on) {
+    if (on == sole) {
+      return;
+    }
     outliers.onSent(on.replica());
     for (int i = 0; i < members.length; i++) {
       if (members[i] == on) {

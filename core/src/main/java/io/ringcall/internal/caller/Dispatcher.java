@@ -7,7 +7,6 @@ import io.ringcall.DeviceFunction.Kind;
 import io.ringcall.Dialect;
 import io.ringcall.internal.Closing;
 import io.ringcall.internal.Log;
-import io.ringcall.internal.Shedder;
 import io.ringcall.internal.caller.Exchange.State;
 import io.ringcall.internal.config.Option;
 import io.ringcall.internal.config.Settings;
@@ -20,14 +19,10 @@ import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.Tenant;
 import io.ringcall.internal.replica.Reachability;
 import io.ringcall.internal.replica.Replicas;
-import io.ringcall.internal.wire.Welcome;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * The heart of a device: gives each exchange a slot on some connection, or makes it wait its turn.
@@ -65,12 +60,8 @@ public final class Dispatcher {
 
   private final Connections connections;
   private final SharedLimits.@Nullable Share share;
-  private final DeadlineQueue<Exchange<?, ?>> waitingCalls;
-  private final DeadlineQueue<Exchange<?, ?>> waitingForMemory;
-  private final DeadlineQueue<Exchange<?, ?>> waitingStreams;
-  private final Shedder shedder = new Shedder();
+  private final WaitingCalls waiting;
   private final Tenant tenant = this::onLoopLost;
-  private final KeyedQueues waitingWithKeys;
   private final Alarm graceOver;
   private final Set<String> reportedFunctions = new HashSet<>(0);
   private volatile boolean refusingCalls;
@@ -94,7 +85,8 @@ public final class Dispatcher {
     this.settings = settings;
     this.loop = loop;
     this.guests = guests;
-    this.share = limits == null ? null : limits.newShare(this, this::serveWaiters);
+    this.waiting = new WaitingCalls(this);
+    this.share = limits == null ? null : limits.newShare(this, waiting::serve);
     this.counters =
         new DeviceCounters(
             settings.slots(settings.dialect()),
@@ -102,11 +94,7 @@ public final class Dispatcher {
             settings.get(Option.MAX_WAITING),
             settings.scheme().toString(),
             limits);
-    this.waitingCalls = new DeadlineQueue<>(loop, this::onWaitedTooLong);
-    this.waitingForMemory = new DeadlineQueue<>(loop, this::onWaitedTooLong);
-    this.waitingStreams = new DeadlineQueue<>(loop, this::onWaitedTooLong);
-    this.waitingWithKeys = new KeyedQueues(() -> new DeadlineQueue<>(loop, this::onWaitedTooLong));
-    this.balancer = new Balancer(loop, this::serveWaiters);
+    this.balancer = new Balancer(loop, waiting::serve);
     this.retries = new Retries(this);
     this.graceOver = loop.newAlarm(this::stop);
     this.budget = limits == null ? new MemoryBudget(MemoryBudget.limitOf(settings)) : limits.memory;
@@ -134,11 +122,6 @@ public final class Dispatcher {
     return balancer.ejected();
   }
 
-  /** The table of the service that connects first; empty on the plain dialect. Any thread. */
-  public Mono<List<Welcome.Entry>> functions() {
-    return replicas.awaitConnection().mapNotNull(Connection::functions);
-  }
-
   /** Takes a new exchange, from any thread. {@code now} was read after it was made. */
   void submit(Exchange<?, ?> exchange, long inheritedNanos, long now) {
     boolean inline = loop.mayRunInline();
@@ -146,11 +129,7 @@ public final class Dispatcher {
     if (refusingCalls) {
       refuse(exchange, closedFailure(exchange));
     } else if (!counters.admit(exchange)) {
-      shedder.onFull();
-      String problem =
-          "no slot is free, and %d calls already wait (max-waiting)%s"
-              .formatted(settings.get(Option.MAX_WAITING), replicas.whyUnreachable());
-      refuse(exchange, exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null));
+      refuseAsFull(exchange);
     } else {
       if (guests != null) {
         guests.onSubmitted(exchange, this);
@@ -162,6 +141,14 @@ public final class Dispatcher {
         refuse(exchange, closedFailure(exchange));
       }
     }
+  }
+
+  private void refuseAsFull(Exchange<?, ?> exchange) {
+    waiting.onFull();
+    String problem =
+        "no slot is free, and %d calls already wait (max-waiting)%s"
+            .formatted(settings.get(Option.MAX_WAITING), replicas.whyUnreachable());
+    refuse(exchange, exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null));
   }
 
   private static void setDeadlines(Exchange<?, ?> exchange, long now, long inheritedNanos) {
@@ -192,124 +179,42 @@ public final class Dispatcher {
   private void start(Exchange<?, ?> exchange, long now) {
     if (isStopped()) {
       failUnsent(exchange, closedFailure(exchange));
-      return;
-    }
-    if (failIfFast(exchange)) {
-      return;
-    }
-    if (sending || !queueOf(exchange).isEmpty() || !sendGuarded(exchange, now)) {
-      DeadlineQueue<Exchange<?, ?>> waiting = queueOf(exchange);
-      waiting.add(exchange);
-      counters.onQueued(exchange);
-      Shedder judge = shedderOf(waiting);
-      if (judge != null) {
-        judge.onQueued(now, waiting.size(), exchange.nanosLeftAt(now));
-        shed(waiting, judge, now);
+    } else if (balancer.size() > 0 || !failIfFast(exchange)) {
+      if (sending || waiting.anyAheadOf(exchange) || !trySend(exchange, now)) {
+        waiting.add(exchange, now);
       }
-    }
-    serveWaiters();
-  }
-
-  // Without a connection, waiting is no sign of overload.
-  private void shed(DeadlineQueue<Exchange<?, ?>> waiting, Shedder judge, long now) {
-    int slots = counters.slots() / (waiting == waitingCalls ? 1 : Math.max(balancer.size(), 1));
-    for (Exchange<?, ?> oldest;
-        (oldest = waiting.first()) != null
-            && replicas.isConnected()
-            && judge.shedsOldest(now, waiting.size(), oldest.nanosLeftAt(now), slots); ) {
-      String problem = judge.explain("a slot (slots)");
-      DeviceCallException failure =
-          oldest.failure(name, Reason.OVERLOADED, 0, false, problem, null);
-      waiting.remove(oldest);
-      failUnsent(oldest, failure);
+      waiting.serve();
     }
   }
 
-  /** Null unless what waits there is a call, for a slot. */
-  private @Nullable Shedder shedderOf(DeadlineQueue<Exchange<?, ?>> waiting) {
-    return waiting == waitingCalls ? shedder : waitingWithKeys.shedderOf(waiting);
+  boolean isSending() {
+    return sending;
   }
 
-  /** Sends as many waiting exchanges as there is room for, the oldest first. */
-  private void serveWaiters() {
-    int queued = waitingCalls.size() + waitingForMemory.size() + waitingStreams.size();
-    if (!sending && queued + waitingWithKeys.all.size() > 0) {
-      while (serveOldest(waitingStreams)
-          || serveOldest(waitingForMemory)
-          || serveOneWithKey()
-          || serveOldest(waitingCalls)) {
-        // The condition does the work.
-      }
-    }
-  }
-
-  /** A call with no key can take any slot, so it goes first if it is the more urgent. */
-  private boolean serveOneWithKey() {
-    for (int i = 0; i < waitingWithKeys.all.size(); i++) {
-      DeadlineQueue<Exchange<?, ?>> waiting = waitingWithKeys.all.get(i);
-      Exchange<?, ?> oldest = waiting.first();
-      Exchange<?, ?> rival = waitingCalls.first();
-      boolean rivalFirst =
-          oldest != null && rival != null && rival.deadlineNanos - oldest.deadlineNanos < 0;
-      if ((rivalFirst && serveOldest(waitingCalls)) || serveOldest(waiting)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private boolean serveOldest(DeadlineQueue<Exchange<?, ?>> waiting) {
-    Exchange<?, ?> oldest = waiting.first();
-    if (oldest == null
-        || !(waiting == waitingStreams
-            || balancer.choose(oldest) != null
-            || queueOf(oldest) != waiting
-            || replicas.refusal() != null)) {
-      return false;
-    }
-    long now = loop.nanoTime();
-    Shedder judge = shedderOf(waiting);
-    if (judge != null) {
-      shed(waiting, judge, now);
-      if (waiting.first() != oldest) {
-        return true;
-      }
-    }
-    waiting.remove(oldest);
-    if (sendGuarded(oldest, now)) {
-      if (judge != null && oldest.connection != null) {
-        judge.onServed(now, waiting.size());
-      }
-      return true;
-    }
-    if (queueOf(oldest) != waiting) {
-      queueOf(oldest).add(oldest);
-      return true;
-    }
-    waiting.addBefore(oldest, waiting.first());
-    return false;
-  }
-
-  private boolean sendGuarded(Exchange<?, ?> exchange, long now) {
+  /** Returns false if the exchange must wait, and true if it has been sent or has ended. */
+  boolean trySend(Exchange<?, ?> exchange, long now) {
     sending = true;
     try {
       return send(exchange, now);
     } catch (OutOfMemoryError full) {
-      // A connection may be halfway through the request, so the loop has them all start again.
-      loop.recovery().onFailure(SEND_FAILED, full);
-      if (exchange.connection == null) {
-        if (exchange.state != State.RETIRED) {
-          retire(exchange);
-        }
-        refuse(exchange, exchange.failure(name, Reason.UNAVAILABLE, 0, true, SEND_FAILED, full));
-      }
+      onNoMemoryToSend(exchange, full);
       return true;
     } finally {
       sending = false;
     }
   }
 
-  /** Returns false if the exchange must wait, and true if it has been sent or has ended. */
+  // A connection may be halfway through the request, so the loop has them all start again.
+  private void onNoMemoryToSend(Exchange<?, ?> exchange, OutOfMemoryError full) {
+    loop.recovery().onFailure(SEND_FAILED, full);
+    if (exchange.connection == null) {
+      if (exchange.state != State.RETIRED) {
+        retire(exchange);
+      }
+      refuse(exchange, exchange.failure(name, Reason.UNAVAILABLE, 0, true, SEND_FAILED, full));
+    }
+  }
+
   private boolean send(Exchange<?, ?> exchange, long now) {
     if (exchange.hasEnded()) {
       retire(exchange);
@@ -358,7 +263,7 @@ public final class Dispatcher {
     }
     int maxStreams = settings.get(Option.MAX_STREAMS);
     boolean allTaken = exchange.state != State.WAITING_FOR_MEMORY && replicas.isConnected();
-    if (exchange.isStream() && (allTaken || queueOf(exchange).size() >= maxStreams)) {
+    if (exchange.isStream() && (allTaken || waiting.countLike(exchange) >= maxStreams)) {
       String problem =
           "as many streams are open as the two ends allow (max-streams, %d here)"
               .formatted(maxStreams);
@@ -382,23 +287,13 @@ public final class Dispatcher {
     return true;
   }
 
-  private void failUnsent(Exchange<?, ?> exchange, DeviceCallException error) {
+  void failUnsent(Exchange<?, ?> exchange, DeviceCallException error) {
     retire(exchange);
     refuse(exchange, error);
   }
 
-  // On a thread that must not be held, a refusal is a task of its own, so that a subscriber that
-  // tries again for ever cannot keep that thread from its other work, its cancellation included.
   private void refuse(Exchange<?, ?> exchange, DeviceCallException error) {
-    Runnable failing = () -> exchange.fail(error);
-    if (!loop.inLoop() && !Schedulers.isInNonBlockingThread()) {
-      failing.run();
-    } else if (!loop.post(failing)) {
-      EventLoop current = EventLoop.ofCurrentThread();
-      if (current == null || !current.post(failing)) {
-        Schedulers.parallel().schedule(failing);
-      }
-    }
+    loop.runOrDefer(() -> exchange.fail(error));
   }
 
   void onCancelled(Exchange<?, ?> exchange) {
@@ -410,7 +305,7 @@ public final class Dispatcher {
     }
   }
 
-  private void onWaitedTooLong(Exchange<?, ?> exchange) {
+  void onWaitedTooLong(Exchange<?, ?> exchange) {
     DeviceCallException failure = neverSent(exchange);
     exchange.unlink();
     retire(exchange);
@@ -448,27 +343,20 @@ public final class Dispatcher {
   /** Puts an exchange that has been sent before ahead of those that have not. */
   void sendAgain(Exchange<?, ?> exchange) {
     exchange.state = State.TURNED_AWAY;
-    if (failIfFast(exchange)) {
-      return;
+    if (!failIfFast(exchange)) {
+      waiting.addTurnedAway(exchange);
+      waiting.serve();
     }
-    DeadlineQueue<Exchange<?, ?>> waiting = queueOf(exchange);
-    Exchange<?, ?> newer = waiting.first();
-    while (newer != null && newer.state == State.TURNED_AWAY) {
-      newer = newer.next();
-    }
-    waiting.addBefore(exchange, newer);
-    counters.onQueued(exchange);
-    serveWaiters();
   }
 
   private void onConnectionsChanged() {
     balancer.setMembers(replicas.connections());
     recountSlots();
-    serveWaiters();
+    waiting.serve();
     if (replicas.reachability() == Reachability.UNREACHABLE) {
-      allQueues().forEach(waiting -> waiting.toList().forEach(this::failIfFast));
+      waiting.toList().forEach(this::failIfFast);
     }
-    waitingWithKeys.prune();
+    waiting.prune();
     stopIfDrained();
   }
 
@@ -512,7 +400,7 @@ public final class Dispatcher {
     phase = Phase.STOPPED;
     graceOver.cancel();
     List<Exchange<?, ?>> unsent = retries.clear();
-    allQueues().forEach(waiting -> unsent.addAll(waiting.clear()));
+    unsent.addAll(waiting.clear());
     for (Exchange<?, ?> exchange : unsent) {
       retire(exchange);
       exchange.fail(closedFailure(exchange));
@@ -552,23 +440,6 @@ public final class Dispatcher {
     return exchange.failure(name, Reason.CLOSED, 0, false, "the device is closed", null);
   }
 
-  private DeadlineQueue<Exchange<?, ?>> queueOf(Exchange<?, ?> exchange) {
-    if (exchange.state == State.WAITING_FOR_MEMORY) {
-      return waitingForMemory;
-    }
-    if (exchange.isStream()) {
-      return waitingStreams;
-    }
-    Connection owner = exchange.hasKey() ? balancer.ownerOf(exchange) : null;
-    return owner == null ? waitingCalls : waitingWithKeys.of(owner.replica());
-  }
-
-  private List<DeadlineQueue<Exchange<?, ?>>> allQueues() {
-    List<DeadlineQueue<Exchange<?, ?>>> queues = new ArrayList<>(waitingWithKeys.all);
-    queues.addAll(List.of(waitingForMemory, waitingCalls, waitingStreams));
-    return queues;
-  }
-
   private final class ConnectionEvents implements Connection.Listener {
     @Override
     public void onReleased(Exchange<?, ?> exchange, boolean slotIsGone) {
@@ -576,7 +447,7 @@ public final class Dispatcher {
       if (slotIsGone) {
         recountSlots();
       }
-      serveWaiters();
+      waiting.serve();
     }
 
     @Override
@@ -597,7 +468,7 @@ public final class Dispatcher {
 
     @Override
     public void onRoom() {
-      serveWaiters();
+      waiting.serve();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.ringcall.internal.caller;
 
+import io.ringcall.internal.wire.Welcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -56,6 +57,11 @@ public final class Dispatchers {
     return Flux.fromIterable(all)
         .flatMap(dispatcher -> dispatcher.replicas().awaitConnection())
         .then();
+  }
+
+  /** The table of the service that connects first; empty on the plain dialect. */
+  public Mono<List<Welcome.Entry>> functions() {
+    return all.get(0).replicas.awaitConnection().mapNotNull(Connection::functions);
   }
 
   public DeviceCounters.Snapshot snapshot() {

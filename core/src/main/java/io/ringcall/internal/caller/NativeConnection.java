@@ -49,6 +49,9 @@ final class NativeConnection extends FlowEnd implements Connection {
   /** Made for the first call that lends a buffer. */
   private @Nullable Lender lender;
 
+  /** The latest function that was found to fit the service, and to need none of its features. */
+  private @Nullable DeviceFunction<?, ?> lastOrdinary;
+
   private boolean welcomed;
   private boolean draining;
 
@@ -89,40 +92,54 @@ final class NativeConnection extends FlowEnd implements Connection {
 
   @Override
   public SendOutcome send(Exchange<?, ?> exchange, long nowNanos) {
-    boolean lends = !Payloads.buffersOf(exchange.function).isEmpty();
-    DeviceCallException failure = whyUnfit(exchange, lends);
-    if (failure != null) {
-      return new SendOutcome.Refused(failure);
+    if (exchange.function != lastOrdinary) {
+      boolean lends = !Payloads.buffersOf(exchange.function).isEmpty();
+      DeviceCallException unfit = whyUnfit(exchange, lends);
+      if (unfit != null) {
+        return new SendOutcome.Refused(unfit);
+      } else if (lends) {
+        return sendLending(exchange, nowNanos);
+      } else if (!exchange.isStream()) {
+        lastOrdinary = exchange.function;
+      }
     }
+    return write(exchange, null, nowNanos);
+  }
+
+  private SendOutcome sendLending(Exchange<?, ?> exchange, long nowNanos) {
+    Lender.Lending lending = lender().begin();
+    try {
+      SendOutcome outcome = write(exchange, lending, nowNanos);
+      if (exchange.connection != null) {
+        lending.onSent(exchange.id);
+      }
+      return outcome;
+    } finally {
+      lending.closeUnlessSent();
+    }
+  }
+
+  private SendOutcome write(
+      Exchange<?, ?> exchange, Lender.@Nullable Lending lending, long nowNanos) {
     int maxMessage = terms().maxMessage();
     int limit = account.allowsMore(true) ? maxMessage : Math.min(maxMessage, limitWithoutBulk());
     SlotWriter payload = exchange.isStream() ? outbox.open(limit) : outbox.tryOpen(limit);
     if (payload == null) {
       return SendOutcome.Progress.NO_ROOM;
     }
-    Lender.Lending lending = lends ? lender().begin() : null;
     try {
-      failure =
+      DeviceCallException failure =
           lending == null
               ? exchange.encode(payload, this)
               : LentArguments.encode(exchange, lending, payload, this);
       if (failure == null) {
-        commit(exchange, payload, nowNanos);
-        if (lending != null) {
-          lending.onSent(exchange.id);
-        }
-        return messagesOut.has(exchange.id)
-            ? SendOutcome.Progress.ANNOUNCED
-            : SendOutcome.Progress.SENT;
+        return commit(exchange, payload, nowNanos);
       }
       return payload.exceeded() && payload.length() <= maxMessage
           ? SendOutcome.Progress.NO_MEMORY
           : new SendOutcome.Refused(failure);
     } finally {
       payload.close();
-      if (lending != null) {
-        lending.closeUnlessSent();
-      }
     }
   }
 
@@ -162,8 +179,8 @@ final class NativeConnection extends FlowEnd implements Connection {
         : exchange.failure(this, Reason.BAD_ARGUMENTS, 0, false, mismatch, null);
   }
 
-  private void commit(Exchange<?, ?> exchange, SlotWriter payload, long nowNanos) {
-    Pace pace = Pace.ofRequest(payload.length());
+  private SendOutcome commit(Exchange<?, ?> exchange, SlotWriter payload, long nowNanos) {
+    long argumentsLength = payload.length();
     byte[] metadata = exchange.route.metadata();
     if (metadata.length > 0) {
       payload.extendLimit(metadata.length);
@@ -183,11 +200,18 @@ final class NativeConnection extends FlowEnd implements Connection {
     }
     flags |= payload.hasNullArgument() ? NativeFrame.FLAG_NULL_ARGUMENT : 0;
     int kind = NativeFrame.kind(NativeFrame.REQUEST, flags, metadata.length);
+    if (outbox.leavesAtOnce(payload)) {
+      outbox.send(payload, kind, id, exchange.function.id(), extra);
+      leases.add(exchange, id);
+      shared.counters().onSent(exchange, false);
+      return SendOutcome.Progress.SENT;
+    }
+    Pace pace = Pace.ofRequest(argumentsLength);
     messagesOut.send(payload, kind, id, exchange.function.id(), extra, pace);
     leases.add(exchange, id);
-    shared
-        .counters()
-        .onSent(exchange, messagesOut.awaitsMemory(id, terms().has(Feature.GROWING_WINDOWS)));
+    boolean saysTaken = terms().has(Feature.GROWING_WINDOWS);
+    shared.counters().onSent(exchange, messagesOut.awaitsMemory(id, saysTaken));
+    return messagesOut.has(id) ? SendOutcome.Progress.ANNOUNCED : SendOutcome.Progress.SENT;
   }
 
   @Override
@@ -222,9 +246,19 @@ final class NativeConnection extends FlowEnd implements Connection {
 
   @Override
   protected void receive(int kind, ByteBuffer buffer, int frame, int bodyLength) {
-    int type = NativeFrame.typeOf(kind);
     int id = NativeFrame.id(buffer, frame);
     int code = NativeFrame.code(buffer, frame);
+    if (kind == NativeFrame.REPLY && welcomed) {
+      onReply(id, code, buffer, frame + HEADER_LENGTH, bodyLength);
+    } else {
+      receiveOther(kind, id, code, buffer, frame, bodyLength);
+    }
+  }
+
+  /** Takes all but a reply in one frame, whose way the compiler should see by itself. */
+  private void receiveOther(
+      int kind, int id, int code, ByteBuffer buffer, int frame, int bodyLength) {
+    int type = NativeFrame.typeOf(kind);
     int body = frame + HEADER_LENGTH;
     switch (type) {
       case NativeFrame.REPLY, NativeFrame.ITEM, NativeFrame.WELCOME -> {

@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * One owner for a set of connections, rings, leases and timers. A turn is: commands, poll, timers,
@@ -60,6 +61,7 @@ public final class EventLoop {
   private @Nullable ClassLoader ownersLoader = Threads.OWN_LOADER;
   private boolean switchesLoaders;
   private long turnNanos;
+  private long choresYieldUntilNanos;
   private int tasksPutOff;
   private boolean alarmsJustRan;
   private boolean slept;
@@ -68,6 +70,7 @@ public final class EventLoop {
     this.name = name;
     this.clock = clock;
     this.turnNanos = clock.getAsLong();
+    this.choresYieldUntilNanos = turnNanos;
     this.turn = new Turn(clock, activity);
     turn.renew(turnNanos);
     this.driver = driver.apply(this);
@@ -122,6 +125,22 @@ public final class EventLoop {
     }
     wake();
     return true;
+  }
+
+  /**
+   * Runs a task now if this thread may be held, and else as a command, here or elsewhere if this
+   * loop has stopped. So a task that always causes another, such as a refusal that is retried for
+   * ever, cannot keep a loop from its other work. Any thread.
+   */
+  public void runOrDefer(Runnable task) {
+    if (!inLoop() && !Schedulers.isInNonBlockingThread()) {
+      task.run();
+    } else if (!post(task)) {
+      EventLoop current = ofCurrentThread();
+      if (current == null || !current.post(task)) {
+        Schedulers.parallel().schedule(task);
+      }
+    }
   }
 
   /** Whether work may skip the command queue without overtaking anything posted before it. */
@@ -282,7 +301,7 @@ public final class EventLoop {
     }
     turnNanos = now;
     turn.renew(now);
-    int lateWork = runAlarms(now) + runChores();
+    int lateWork = runAlarms(now) + (chores.isEmpty() ? 0 : shareWithChores(now, work > 0));
     alarmsJustRan = lateWork > 0;
     if (alarmsJustRan) {
       work += lateWork + flush();
@@ -352,6 +371,17 @@ public final class EventLoop {
         break;
       }
     }
+    return count;
+  }
+
+  // A turn moves only so many bytes, so after slow chores a busy link gets several turns in a row.
+  private int shareWithChores(long now, boolean busy) {
+    if (busy && now - choresYieldUntilNanos < 0) {
+      return 0;
+    }
+    int count = runChores();
+    long end = nanoTime();
+    choresYieldUntilNanos = end + (end - now) / 4;
     return count;
   }
 
