@@ -15,8 +15,8 @@ final class EachExchange<A, R> extends Exchange<A, R> implements Disposable {
     this.outcome = outcome;
   }
 
-  void start(long nowNanos, long inheritedNanos) {
-    submitAt(nowNanos, inheritedNanos);
+  void start(long inheritedNanos) {
+    submit(1, inheritedNanos);
   }
 
   /** Follows the window's cancellation. Any thread. */

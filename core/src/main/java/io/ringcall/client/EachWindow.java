@@ -6,8 +6,6 @@ import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.Chore;
 import io.ringcall.internal.loop.EventLoop;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -28,7 +26,7 @@ import reactor.util.context.Context;
  * drains once for all the replies of a turn.
  */
 final class EachWindow<A, R> implements CoreSubscriber<A>, Subscription {
-  /** The loop asks for this many elements at a time, and reads the clock once for their calls. */
+  /** The loop asks for this many elements at a time, so that a slow source can be stopped. */
   private static final int ELEMENTS_PER_REQUEST = 16;
 
   private final CallEach<A, R> each;
@@ -58,10 +56,9 @@ final class EachWindow<A, R> implements CoreSubscriber<A>, Subscription {
   private int inWindow;
   private boolean awaitingConnection;
 
-  // The loop's. While it gathers, the calls of the elements that it is given wait in the list.
+  // The loop's.
   private final Chore drainLater;
-  private final List<EachExchange<A, R>> gathered = new ArrayList<>(0);
-  private boolean gathering;
+  private boolean requesting;
 
   @SuppressWarnings("this-escape") // The chore runs only after the first outcome.
   EachWindow(CallEach<A, R> each, CoreSubscriber<? super R> actual) {
@@ -111,10 +108,8 @@ final class EachWindow<A, R> implements CoreSubscriber<A>, Subscription {
     }
     EachExchange<A, R> call = new EachExchange<>(each, element, this, outcome);
     append(outcome, call);
-    if (loop.inLoop() && gathering) {
-      gathered.add(call);
-    } else {
-      call.start(loop.nanoTime(), inheritedNanos());
+    call.start(inheritedNanos());
+    if (!(loop.inLoop() && requesting)) {
       disposeIfCancelled(call);
     }
   }
@@ -171,7 +166,7 @@ final class EachWindow<A, R> implements CoreSubscriber<A>, Subscription {
     newest = outcome;
   }
 
-  // The drainer that saw the cancel may have passed before this call was linked.
+  // Unless this thread is the drainer, one that saw the cancel may have passed before the link.
   private void disposeIfCancelled(Disposable call) {
     VarHandle.fullFence();
     if (cancelled) {
@@ -291,9 +286,9 @@ final class EachWindow<A, R> implements CoreSubscriber<A>, Subscription {
     int room = memory.book(Math.max(slots, 1) - inWindow, inWindow);
     if (bare && loop.inLoop()) {
       while (room > 0 && !sourceDone && !cancelled && !anyFailed && !yieldsTurn()) {
-        int count = Math.min(room, loop.turn().isWatchful() ? 1 : ELEMENTS_PER_REQUEST);
+        int count = Math.min(room, loop.turn().isQuick() ? ELEMENTS_PER_REQUEST : 1);
         room -= count;
-        requestAndStart(count);
+        requestOnLoop(count);
       }
     } else if (room > 0) {
       inWindow += room;
@@ -301,22 +296,15 @@ final class EachWindow<A, R> implements CoreSubscriber<A>, Subscription {
     }
   }
 
-  // The clock is read after the source has run, so that no deadline is early.
-  private void requestAndStart(int count) {
+  private void requestOnLoop(int count) {
     inWindow += count;
-    gathering = true;
+    requesting = true;
     enter(Activity.Kind.SOURCE);
     try {
       upstream.request(count);
     } finally {
       exit(true);
-      gathering = false;
-      long now = loop.nanoTime();
-      long inheritedNanos = inheritedNanos();
-      for (int i = 0; i < gathered.size(); i++) {
-        gathered.get(i).start(now, inheritedNanos);
-      }
-      gathered.clear();
+      requesting = false;
     }
   }
 

@@ -42,6 +42,7 @@ final class NativeSession extends FlowEnd implements Session {
   private final PendingRequests pending;
   private final Alarm helloOverdue;
   private final TransitClock transit = new TransitClock();
+  private final ArrivalTime arrival = new ArrivalTime(loop, transit);
   private final Request request = new Request();
 
   /** For the slots and then the streams, each made at first use. Empty before the handshake. */
@@ -154,11 +155,10 @@ final class NativeSession extends FlowEnd implements Session {
     request.functionId = NativeFrame.code(buffer, frame);
     responder.functionId = request.functionId;
     request.hasNullArgument = isFlagged(flags, NativeFrame.FLAG_NULL_ARGUMENT, Feature.NAMES);
-    long now = loop.nanoTime();
     boolean inTime =
         NativeFrame.index(id) < terms().slots()
-            ? readCall(extra, flags, now)
-            : readStream(extra, flags, responder, now);
+            ? readCall(extra, flags)
+            : readStream(extra, flags, responder);
     if (payloadLength > terms().maxMessage()) {
       String text = "the arguments take " + payloadLength + " bytes, and " + responder.limit();
       responder.answer(Status.ARGUMENTS_TOO_LARGE, text);
@@ -175,22 +175,23 @@ final class NativeSession extends FlowEnd implements Session {
       if (metadataLength > 0 || !request.metadata.isEmpty()) {
         request.metadata = Metadata.decode(buffer, body + (int) payloadLength, metadataLength);
       }
-      pending.accept(request, metadataLength, responder, now);
+      pending.accept(request, metadataLength, responder, arrival.nanos());
     }
   }
 
   /** Fills in the request of a call in a slot. Returns false if it has expired on the way. */
-  private boolean readCall(long extra, int flags, long now) {
-    long leftNanos = RequestTime.leftNanos(extra, flags) - transit.observe(extra, now);
+  private boolean readCall(long extra, int flags) {
+    long leftNanos = arrival.timeCall(extra, flags);
     request.stream = null;
     request.hasItems = false;
     request.oneWay = (flags & NativeFrame.FLAG_ONE_WAY) != 0;
-    request.deadlineNanos = now + leftNanos;
+    request.deadlineNanos = arrival.nanos() + leftNanos;
     return leftNanos > 0;
   }
 
   /** Fills in the request that opens a stream. Returns false if it has no time left. */
-  private boolean readStream(long extra, int flags, NativeResponder responder, long now) {
+  private boolean readStream(long extra, int flags, NativeResponder responder) {
+    long now = arrival.timeStream();
     request.stream = responder;
     request.hasItems = isFlagged(flags, NativeFrame.FLAG_ITEMS, Feature.STREAMED_ARGUMENTS);
     request.oneWay = false;

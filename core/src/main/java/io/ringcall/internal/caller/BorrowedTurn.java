@@ -28,7 +28,7 @@ final class BorrowedTurn {
       if (!dispatcher.counters.isIdle()) {
         return false;
       }
-      dispatcher.submit(exchange, inheritedNanos, dispatcher.loop.nanoTime());
+      dispatcher.submit(exchange, inheritedNanos);
       settled = loan.flush() && awaitResult(exchange, loan) && dispatcher.counters.isIdle();
     } catch (InternalError fault) {
       // A fault in mapped memory is the driver's to explain.

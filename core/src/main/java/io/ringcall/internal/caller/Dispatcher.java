@@ -61,6 +61,7 @@ public final class Dispatcher {
   private final Connections connections;
   private final SharedLimits.@Nullable Share share;
   private final WaitingCalls waiting;
+  private final CallBatch batch;
   private final Tenant tenant = this::onLoopLost;
   private final Alarm graceOver;
   private final Set<String> reportedFunctions = new HashSet<>(0);
@@ -86,6 +87,7 @@ public final class Dispatcher {
     this.loop = loop;
     this.guests = guests;
     this.waiting = new WaitingCalls(this);
+    this.batch = new CallBatch(this);
     this.share = limits == null ? null : limits.newShare(this, waiting::serve);
     this.counters =
         new DeviceCounters(
@@ -122,10 +124,8 @@ public final class Dispatcher {
     return balancer.ejected();
   }
 
-  /** Takes a new exchange, from any thread. {@code now} was read after it was made. */
-  void submit(Exchange<?, ?> exchange, long inheritedNanos, long now) {
-    boolean inline = loop.mayRunInline();
-    setDeadlines(exchange, now, inheritedNanos);
+  /** Takes a new exchange, from any thread. */
+  void submit(Exchange<?, ?> exchange, long inheritedNanos) {
     if (refusingCalls) {
       refuse(exchange, closedFailure(exchange));
     } else if (!counters.admit(exchange)) {
@@ -134,12 +134,19 @@ public final class Dispatcher {
       if (guests != null) {
         guests.onSubmitted(exchange, this);
       }
-      if (inline) {
-        start(exchange, now);
-      } else if (!loop.post(exchange)) {
-        counters.withdraw(exchange);
-        refuse(exchange, closedFailure(exchange));
+      if (loop.mayRunInline()) {
+        batch.add(exchange, inheritedNanos);
+      } else {
+        post(exchange, inheritedNanos);
       }
+    }
+  }
+
+  private void post(Exchange<?, ?> exchange, long inheritedNanos) {
+    setDeadlines(exchange, loop.nanoTime(), inheritedNanos);
+    if (!loop.post(exchange)) {
+      counters.withdraw(exchange);
+      refuse(exchange, closedFailure(exchange));
     }
   }
 
@@ -171,8 +178,16 @@ public final class Dispatcher {
     exchange.deadlineNanos = now + Math.min(inherited, own);
   }
 
+  /** Starts an exchange that was submitted on the loop, whose time counts from {@code now}. */
+  void startAt(long now, Exchange<?, ?> exchange, long inheritedNanos) {
+    setDeadlines(exchange, now, inheritedNanos);
+    start(exchange, now);
+  }
+
+  /** Starts an exchange that was posted. */
   void start(Exchange<?, ?> exchange) {
     loop.workFor(settings.classLoader());
+    batch.startAll();
     start(exchange, loop.nanoTime());
   }
 

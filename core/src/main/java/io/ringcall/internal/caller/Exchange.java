@@ -112,12 +112,7 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     if (streams != null) {
       streams.results.addFirstDemand(firstDemand);
     }
-    submitAt(route.dispatcher().loop.nanoTime(), inheritedNanos);
-  }
-
-  /** Makes a single call, for which the adapter has just read the loop's clock. */
-  protected final void submitAt(long nowNanos, long inheritedNanos) {
-    route.dispatcher().submit(this, inheritedNanos, nowNanos);
+    route.dispatcher().submit(this, inheritedNanos);
   }
 
   /** Makes a single call that this thread will block for. It may have ended when this returns. */

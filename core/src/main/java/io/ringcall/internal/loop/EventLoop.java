@@ -4,6 +4,7 @@ import io.ringcall.internal.Heap;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.Threads;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
@@ -44,7 +45,7 @@ public final class EventLoop {
   private final AtomicInteger references = new AtomicInteger(1);
   private final BusyTime busyTime = new BusyTime();
   private final AlarmHeap alarms = new AlarmHeap();
-  private final Queue<Runnable> flushes = new ArrayDeque<>();
+  private final Deque<Runnable> flushes = new ArrayDeque<>();
   private final Activity activity = new Activity();
   private final Queue<Chore> chores = new ArrayDeque<>();
   private final Recovery recovery = new Recovery(this);
@@ -61,6 +62,7 @@ public final class EventLoop {
   private @Nullable ClassLoader ownersLoader = Threads.OWN_LOADER;
   private boolean switchesLoaders;
   private long turnNanos;
+  private long turnNumber;
   private long choresYieldUntilNanos;
   private int tasksPutOff;
   private boolean alarmsJustRan;
@@ -96,6 +98,11 @@ public final class EventLoop {
   /** The clock as the loop last read it between turns. For the loop. */
   public long turnNanos() {
     return turnNanos;
+  }
+
+  /** Changes with each turn. For the loop. */
+  public long turnNumber() {
+    return turnNumber;
   }
 
   public boolean inLoop() {
@@ -196,6 +203,12 @@ public final class EventLoop {
     flushes.add(flush);
   }
 
+  /** As {@link #flushLater}, and ahead of the flushes that wait, which then take what it sends. */
+  public void beforeFlush(Runnable task) {
+    assert inLoop();
+    flushes.addFirst(task);
+  }
+
   /** Marks users' code on the loop, so that the watchdog can name what holds it up. */
   public Activity activity() {
     return activity;
@@ -250,6 +263,7 @@ public final class EventLoop {
   void handTo(@Nullable Thread thread) {
     switchesLoaders = thread instanceof LoopThread;
     owner = thread;
+    turnNumber++;
   }
 
   /** When the earliest alarm is due, or {@link #NO_ALARM}. */
@@ -268,6 +282,7 @@ public final class EventLoop {
    * @param maxRepolls how often to look again, with no pause, while there is none
    */
   int turn(int maxRepolls) {
+    turnNumber++;
     if (slept) {
       slept = false;
       asleep.set(false);

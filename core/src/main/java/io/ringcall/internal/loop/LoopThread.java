@@ -57,7 +57,9 @@ final class LoopThread extends Thread implements NonBlocking {
         && Runtime.getRuntime().availableProcessors() > 1) {
       loop.loan().allow(this);
     }
-    loop.runGuarded(() -> Watchdog.watch(this, loop));
+    if (loop.runGuarded(() -> Watchdog.watch(this, loop)) && spec.clock() == null) {
+      loop.turn().markGuarded();
+    }
     try {
       runStartHook();
       Throwable cause = host();

@@ -20,6 +20,7 @@ public final class Turn {
   private final Activity activity;
 
   private volatile boolean watchful;
+  private boolean guarded;
   private long startNanos;
   private long visitsAtStart;
 
@@ -41,9 +42,17 @@ public final class Turn {
         && (tookNanos > runs * SLOW_RUN_NANOS || tookNanos > MAX_BATCH_NANOS);
   }
 
-  /** Whether users' code has lately been slow, so that a batch of it could spend the turn. */
-  public boolean isWatchful() {
-    return watchful;
+  /**
+   * Whether a few runs of users' code can do without a reading of the clock: it has lately been
+   * quick, and the watchdog will say if that changes.
+   */
+  public boolean isQuick() {
+    return guarded && !watchful;
+  }
+
+  /** The watchdog samples this loop, and its clock is the system's, which cannot jump unseen. */
+  void markGuarded() {
+    guarded = true;
   }
 
   /** What has run since the turn began was not on the loop's time. */
