@@ -19,6 +19,7 @@ import io.ringcall.internal.wire.RequestTime;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -161,6 +162,23 @@ class NativeSessionTest extends Ends {
 
     expectRejection("sent more than was asked for");
     assertThat(endOfItems.get()).isNotEqualTo(SignalType.ON_COMPLETE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 7})
+  void dropsACallerWhosePackEndsInsideAnItem(int length) throws Exception {
+    openStream();
+    send(NativeFrame.PACK, STREAM, 0, Arrays.copyOf(new byte[] {4}, length));
+
+    expectRejection("an item reaches beyond the end of its frame");
+  }
+
+  @Test
+  void dropsACallerWhosePackHoldsMoreThanWasAskedFor() throws Exception {
+    openStream();
+    send(NativeFrame.PACK, STREAM, 0, new byte[] {4, 0, 0, 0, 1, 0, 0, 0, 4, 0, 0, 0, 2, 0, 0, 0});
+
+    expectRejection("sent more than was asked for");
   }
 
   @Test

@@ -1,0 +1,63 @@
+package io.ringcall.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceFunction;
+import io.ringcall.contract.Ends;
+import io.ringcall.contract.Gate;
+import io.ringcall.server.Service;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Calls that the loop makes in one go share a reading of the clock, and lose nothing by it. */
+class CallBatchTest extends Ends {
+  private final Gate gate = new Gate();
+
+  @Test
+  void callsAndStreamsArriveInTheOrderThatTheyWereMade() {
+    DeviceFunction<Integer, Integer> stream = intFunction("stream");
+    Service service =
+        basics()
+            .handle(HELD, gate::handle)
+            .handleStream(stream, n -> gate.handle(n).flux())
+            .build();
+    Device device = pair(service, "");
+    gate.open();
+
+    Flux<Integer> calls =
+        Flux.range(0, 100)
+            .flatMap(n -> n % 7 == 3 ? device.stream(stream, n) : device.call(HELD, n))
+            .subscribeOn(device.scheduler());
+
+    expect(calls.count(), 100L);
+    assertThat(gate.arrivals()).isSorted();
+  }
+
+  @Test
+  void timeThatTheLoopSpentBeforeACallIsNotTakenFromIt() {
+    Duration timeout = Duration.ofMillis(40);
+    Device device = pair(basics().handle(HELD, gate::handle).build(), "");
+    Mono<Long> waited =
+        Mono.defer(
+            () -> {
+              device.call(SAME, 1).subscribe();
+              long heldUntil = System.nanoTime() + timeout.toNanos() / 2;
+              while (System.nanoTime() - heldUntil < 0) {
+                Thread.onSpinWait();
+              }
+              long made = System.nanoTime();
+              return device
+                  .withTimeout(timeout)
+                  .call(HELD, 1)
+                  .then(Mono.<Long>empty())
+                  .onErrorResume(
+                      DeviceCallException.class, e -> Mono.just(System.nanoTime() - made));
+            });
+
+    assertThat(waited.subscribeOn(device.scheduler()).block(PATIENCE))
+        .isGreaterThanOrEqualTo(timeout.toNanos());
+  }
+}
