@@ -64,6 +64,10 @@ public final class EventLoop {
   private long turnNanos;
   private long turnNumber;
   private long choresYieldUntilNanos;
+
+  /** How long the chores took the last time, if more were left. */
+  private long lastChoresNanos;
+
   private int tasksPutOff;
   private boolean alarmsJustRan;
   private boolean slept;
@@ -389,14 +393,16 @@ public final class EventLoop {
     return count;
   }
 
-  // A turn moves only so many bytes, so after slow chores a busy link gets several turns in a row.
+  // A turn moves only so many bytes, so while chores keep being slow a busy link gets several turns
+  // between them.
   private int shareWithChores(long now, boolean busy) {
     if (busy && now - choresYieldUntilNanos < 0) {
       return 0;
     }
     int count = runChores();
     long end = nanoTime();
-    choresYieldUntilNanos = end + (end - now) / 4;
+    choresYieldUntilNanos = end + Math.min(end - now, lastChoresNanos) / 4;
+    lastChoresNanos = chores.isEmpty() ? 0 : end - now;
     return count;
   }
 
