@@ -44,8 +44,8 @@ import reactor.core.scheduler.Scheduler;
  *
  * <p>A call does nothing until it is subscribed to, and each subscription is a new call. It leases
  * a slot or waits for one, first in first out, and fails with a {@link DeviceCallException}. Its
- * arguments are read on the event loop, so they must not change until it ends. Results are emitted
- * on that loop, where nothing may block. Thread-safe.
+ * arguments may be read later, on the event loop, so they must not change until it ends. Results
+ * are emitted on that loop, where nothing may block. Thread-safe.
  */
 public final class Device implements AutoCloseable {
   static {
