@@ -261,6 +261,8 @@
           <compilerArgs>
             <!-- Qualified exports name modules that are built later. -->
             <arg>-Xlint:all,-module,-processing,-requires-automatic,-requires-transitive-automatic,-exports,-try,-classfile</arg>
+            <!-- Otherwise each concatenation makes classes at its first use, which may be on a loop. -->
+            <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
         </configuration>
         <executions>

@@ -32,6 +32,9 @@ public final class Child {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto", "-ea"));
+    // It lives too briefly to gain from verifying classes, or from compiling what is seldom run.
+    command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"));
+    command.add("-XX:CompileThresholdScaling=10");
     command.addAll(List.of("-XX:-UsePerfData", "-XX:+ExitOnOutOfMemoryError"));
     command.addAll(List.of("-XX:+DisplayVMOutputToStderr", "-XX:ErrorFile=" + crashReport));
     // Otherwise a full collection leaves some garbage in place, and counts it as used.
