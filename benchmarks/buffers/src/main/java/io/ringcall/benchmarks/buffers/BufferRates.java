@@ -1,15 +1,19 @@
 package io.ringcall.benchmarks.buffers;
 
 import static java.nio.ByteBuffer.wrap;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ringcall.Out;
 import io.ringcall.SharedBuffer;
 import io.ringcall.client.Device;
 import io.ringcall.server.Server;
 import io.ringcall.server.Service;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -18,14 +22,16 @@ import java.util.zip.CRC32;
 import reactor.core.publisher.Mono;
 
 /**
- * Times one blocking call at a time, in rows that take short turns. Arguments: "serve", or "call",
- * the three words that the server printed, and the rounds of warming up and of measuring.
+ * Times one blocking call at a time, in rows that take short turns. Arguments: "serve", or "call"
+ * and the three words that the server printed. The caller prints how many rows it has, gives a turn
+ * to each row whose number it reads, and measures when its input ends.
  *
  * <p>Every call is checked by a stamp at each end of its block. A "sum" also reads every byte.
  */
 public final class BufferRates {
   private static final int BLOCK = 16 << 20;
-  private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(150);
+  private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final int ROUNDS = 15;
 
   public interface Blocks {
     Mono<Long> put(SharedBuffer data);
@@ -71,8 +77,8 @@ public final class BufferRates {
       serve();
     } else {
       Map<String, Row> rows = rows(args[1], args[2], Integer.parseInt(args[3]));
-      measure(rows, Integer.parseInt(args[4]));
-      print(measure(rows, Integer.parseInt(args[5])));
+      warmUp(List.copyOf(rows.values()));
+      print(measure(rows));
       Runtime.getRuntime().halt(0);
     }
   }
@@ -100,6 +106,9 @@ public final class BufferRates {
 
   private static Map<String, Row> rows(String shmAddress, String tcpAddress, int grpcPort) {
     Device shm = Device.at(shmAddress);
+    Service service = Service.of(Blocks.class, new Handlers());
+    Device local =
+        Device.at(Server.bind("local://buffers", service).blockOptional().orElseThrow().address());
     Device tcp = Device.at(tcpAddress);
     UnaryOperator<byte[]> grpc = GrpcBlocks.connect(grpcPort);
     byte[] block = new byte[BLOCK];
@@ -107,6 +116,8 @@ public final class BufferRates {
     long zerosSum = sumOf(wrap(zeros));
 
     Map<String, Row> rows = new LinkedHashMap<>();
+    rows.put("put 4 KiB, local", put(local, 4 << 10));
+    rows.put("put 64 MiB, local", put(local, 64 << 20));
     rows.put("put 4 KiB, shm", put(shm, 4 << 10));
     rows.put("put 64 MiB, shm", put(shm, 64 << 20));
     rows.put("put 16 MiB, shm", put(shm, BLOCK));
@@ -145,12 +156,21 @@ public final class BufferRates {
     return stamp -> stamp + blocks.sum(buffer).blockOptional().orElseThrow() - wanted;
   }
 
+  /** Answers each turn with its calls in a thousand seconds. */
+  private static void warmUp(List<Row> rows) {
+    System.out.println(rows.size());
+    new BufferedReader(new InputStreamReader(System.in, UTF_8))
+        .lines()
+        .forEach(
+            row -> System.out.println((long) (1e9 / takeTurn(rows.get(Integer.parseInt(row))))));
+  }
+
   /** Each row's mean microseconds for a call, in each round. */
-  private static Map<String, double[]> measure(Map<String, Row> rows, int rounds) {
+  private static Map<String, double[]> measure(Map<String, Row> rows) {
     Map<String, double[]> micros = new LinkedHashMap<>();
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
       for (Map.Entry<String, Row> row : rows.entrySet()) {
-        micros.computeIfAbsent(row.getKey(), name -> new double[rounds])[round] =
+        micros.computeIfAbsent(row.getKey(), name -> new double[ROUNDS])[round] =
             takeTurn(row.getValue());
       }
     }
