@@ -16,22 +16,12 @@ import reactor.core.publisher.MonoSink;
 interface Backend {
   Mono<byte[]> echo(byte[] request);
 
-  /** Takes a Ringcall address, the port of a gRPC server on loopback, or "none" for no call. */
-  static Backend at(String address) {
-    if (address.equals("none")) {
-      return Mono::just;
-    }
-    return address.contains("://") ? ringcall(address) : grpc(address);
-  }
-
-  private static Backend ringcall(String address) {
+  static Backend ringcall(Device device) {
     DeviceFunction<byte[], byte[]> echo = DeviceFunction.of("echo", Codec.bytes(), Codec.bytes());
-    Device device = Device.at(address);
-    device.ready().block();
     return request -> device.call(echo, request);
   }
 
-  private static Backend grpc(String port) {
+  static Backend grpc(String port) {
     ManagedChannel channel = new GrpcPeer().channel(port);
     return request ->
         Mono.create(

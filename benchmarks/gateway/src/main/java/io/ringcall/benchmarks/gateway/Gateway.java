@@ -1,10 +1,14 @@
 package io.ringcall.benchmarks.gateway;
 
+import io.ringcall.client.Device;
+import io.ringcall.spring.RingcallClient;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Profile;
 import org.springframework.core.env.Environment;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -12,14 +16,32 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
-/** A WebFlux gateway that answers each request with one call to {@code --backend=ADDRESS}. */
+/** A WebFlux gateway that answers each request with one call to its profile's backend. */
 @SpringBootApplication(proxyBeanMethods = false)
 @RestController
 public final class Gateway {
   private final Backend backend;
 
-  Gateway(@Value("${backend}") String address) {
-    backend = Backend.at(address);
+  Gateway(Backend backend) {
+    this.backend = backend;
+  }
+
+  @Bean
+  @Profile("ringcall")
+  static Backend ringcall(@RingcallClient("echo") Device device) {
+    return Backend.ringcall(device);
+  }
+
+  @Bean
+  @Profile("grpc")
+  static Backend grpc(@Value("${grpc.port}") String port) {
+    return Backend.grpc(port);
+  }
+
+  @Bean
+  @Profile("none")
+  static Backend none() {
+    return Mono::just;
   }
 
   /** Prints the port once it serves. */
