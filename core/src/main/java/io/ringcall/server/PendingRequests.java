@@ -6,6 +6,7 @@ import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.MemoryAccount;
 import io.ringcall.internal.flow.MessageReceiver;
 import io.ringcall.internal.flow.Pace;
+import io.ringcall.internal.payload.SpareBuffers;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.Status;
 import java.nio.ByteBuffer;
@@ -137,6 +138,10 @@ final class PendingRequests {
       }
       runner.remove(first);
       runner.start(first.request, first.responder);
+      // An interceptor may have the arguments decoded later, or again.
+      if (runner.resources.interceptors.isEmpty()) {
+        SpareBuffers.give(first.request.buffer);
+      }
       runner.afterCall();
     } else {
       return false;

@@ -2,10 +2,11 @@ package io.ringcall.internal.flow;
 
 import io.ringcall.internal.dialect.Outbox;
 import io.ringcall.internal.loop.EventLoop;
-import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.payload.SpareBuffers;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.WireException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class MessageReceiver {
   /** Whoever expects a message. It hears at most once, and not after {@link #discard}. */
   public interface Recipient {
-    /** Takes the whole message, and the duty to release its claim, if it has one. */
+    /**
+     * Takes the whole message, and the duty to release its claim. One with no claim is lent only
+     * until this returns. Any other may go to {@link SpareBuffers} when it has been read.
+     */
     void onMessage(ByteBuffer message, ClaimPool.@Nullable Claim claim);
 
     /** Whether it keeps the claim for as long as a stream is open. */
@@ -120,6 +124,9 @@ public final class MessageReceiver {
         uploadWindow.topUp(message.length);
       }
       message.recipient.onMessage(bytes, message.claim);
+      if (message.claim == null) {
+        SpareBuffers.give(bytes);
+      }
       claimForOldest(message.lane);
     }
     return true;
@@ -159,7 +166,8 @@ public final class MessageReceiver {
       message.lane.pushed = message;
       account.addHeld(message.length);
     }
-    ByteBuffer bytes = Body.allocate(message.length);
+    ByteBuffer bytes =
+        SpareBuffers.take(message.length).slice(0, message.length).order(ByteOrder.LITTLE_ENDIAN);
     message.bytes = bytes;
     return bytes;
   }

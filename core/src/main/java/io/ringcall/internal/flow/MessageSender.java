@@ -4,6 +4,7 @@ import static io.ringcall.internal.wire.NativeFrame.HEADER_LENGTH;
 
 import io.ringcall.internal.dialect.Outbox;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.payload.SpareBuffers;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.NativeFrame;
 import java.nio.ByteBuffer;
@@ -62,7 +63,7 @@ public final class MessageSender {
     }
   }
 
-  /** Sends a body of any length, which the peer must take. */
+  /** Sends a body of any length, which the peer must take. The array is not the caller's after. */
   public void push(byte[] body, int type, int id, int code) {
     ByteBuffer bytes = ByteBuffer.wrap(body);
     if (body.length <= outbox.slotCapacity()) {
@@ -201,6 +202,7 @@ public final class MessageSender {
   private void free(Departing message) {
     byId.remove(message.id);
     account.addUnsent(-message.bytes.capacity(), MemoryAccount.isBulk(message.length));
+    SpareBuffers.give(message.bytes);
     anyFreed = true;
   }
 

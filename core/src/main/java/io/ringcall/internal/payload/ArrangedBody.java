@@ -14,7 +14,8 @@ final class ArrangedBody extends RecordBody {
   private final Property[] properties;
   private final Arrangement arrangement;
 
-  ArrangedBody(Structure structure, Arrangement arrangement) {
+  ArrangedBody(Structure structure, Shape shape, Arrangement arrangement) {
+    super(shape);
     this.structure = structure;
     this.properties = structure.properties().toArray(Property[]::new);
     this.arrangement = arrangement;
@@ -22,15 +23,20 @@ final class ArrangedBody extends RecordBody {
 
   @Override
   void write(Object record, SlotWriter writer) {
+    long outer = writer.beginRecordInGroup();
     for (int i = 0; i < arrangement.size(); i++) {
       int source = arrangement.sourceOf(i);
       arrangement.write(i, source < 0 ? null : properties[source].get(record), writer);
     }
+    writer.endRecord(outer);
   }
 
   @Override
   Object read(SlotReader reader) {
+    long outer = reader.outer();
+    reader.beginRecordInGroup();
     @Nullable Object[] values = arrangement.read(reader);
+    reader.endRecord(outer);
     try {
       return structure.maker().make(values);
     } catch (Exception e) {

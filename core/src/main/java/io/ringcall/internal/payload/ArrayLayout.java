@@ -84,11 +84,7 @@ final class ArrayLayout extends Layout {
     ByteBuffer buffer = reader.buffer;
     return switch (element) {
       case BOOL -> unpack(length, buffer, at);
-      case I8 -> {
-        byte[] values = new byte[length];
-        buffer.get(at, values);
-        yield values;
-      }
+      case I8 -> reader.copyOf(at, length);
       case I16 -> {
         short[] values = new short[length];
         for (int i = 0; i < length; i++) {

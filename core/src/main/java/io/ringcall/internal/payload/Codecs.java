@@ -13,7 +13,7 @@ public final class Codecs {
       new Codec<>() {
         @Override
         public void encode(byte[] value, PayloadWriter writer) {
-          writer.writeBytes(PayloadException.refuseNull(value));
+          writer.writeBytes(Layout.refuseNull(value));
         }
 
         @Override

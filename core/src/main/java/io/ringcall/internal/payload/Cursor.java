@@ -12,13 +12,25 @@ abstract class Cursor {
    */
   static final int MAX_DEPTH = 256;
 
-  private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
+  /** The most heap that a cursor keeps between payloads, so that an idle connection is cheap. */
+  static final int MAX_SCRATCH = 2_048;
+
+  static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   /** Little-endian, and used by absolute index only. Touch it only after {@link #checkOwner}. */
   ByteBuffer buffer = NO_BYTES;
 
   /** The index of the payload's first byte. */
   int base;
+
+  /**
+   * The payload from index 0, once {@link #onHeap} says so. Strings, records and collections are
+   * worked on here: an array is quicker than a slot to reach in small steps, and one copy of the
+   * whole fetches the lines of shared memory together, where each step would wait for its own.
+   */
+  byte[] array = NO_BYTES.array();
+
+  boolean onHeap;
 
   /** Whether the peer has null, as only one that knows the names of types does. */
   boolean carriesNull;
@@ -44,6 +56,14 @@ abstract class Cursor {
   public final void close() {
     owner = null;
     buffer = NO_BYTES;
+    if (array.length > MAX_SCRATCH) {
+      dropArray();
+    }
+  }
+
+  /** Lets go of an array that is too large to keep. */
+  void dropArray() {
+    array = NO_BYTES.array();
   }
 
   final void lend(ByteBuffer buffer, int base) {
@@ -52,6 +72,7 @@ abstract class Cursor {
     owner = Thread.currentThread();
     loans++;
     depth = 0;
+    onHeap = false;
   }
 
   final void descend() {

@@ -33,6 +33,11 @@ final class HeapCost {
     return ofSet(count, key) + (long) count * ofBox(value);
   }
 
+  static PayloadException exceeded() {
+    return new PayloadException(
+        "its objects would take over %d bytes, a quarter of the heap (-Xmx)".formatted(LIMIT));
+  }
+
   private static int ofBox(Layout layout) {
     return layout instanceof PrimitiveLayout || layout instanceof LeafLayout ? BOX : 0;
   }

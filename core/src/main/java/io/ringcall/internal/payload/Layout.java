@@ -1,5 +1,7 @@
 package io.ringcall.internal.payload;
 
+import org.jspecify.annotations.Nullable;
+
 /** How the values of one Java type are written and read. Immutable once it is bound. */
 abstract class Layout {
   final Shape shape;
@@ -17,6 +19,14 @@ abstract class Layout {
   abstract Object read(SlotReader reader);
 
   /**
+   * This layout, for use inside a group alone. There the payload is known to be on the heap, and
+   * its thread has been checked.
+   */
+  Layout inGroup() {
+    return this;
+  }
+
+  /**
    * The layout of the same Java type in the service's version of this shape, which is this one if
    * the bytes are the same. Throws a {@link MismatchException} if there is none.
    */
@@ -25,6 +35,14 @@ abstract class Layout {
       throw mismatch(theirs);
     }
     return this;
+  }
+
+  // Not in PayloadException, as the JIT inlines no method of an exception.
+  static <T> T refuseNull(@Nullable T value) {
+    if (value == null) {
+      throw new PayloadException("null cannot travel here");
+    }
+    return value;
   }
 
   final MismatchException mismatch(Shape theirs) {

@@ -11,27 +11,41 @@ import org.jspecify.annotations.Nullable;
 
 /** A count, then the elements of a collection or of an array of objects. */
 final class ListLayout extends Layout {
+  private static final Specializer<Part, Elements> LOOPS =
+      new Specializer<>(ElementLoop.class, ElementLoop::new);
+
   private final Part element;
+  private final Elements loop;
   private final Kind<Collection<@Nullable Object>> kind;
 
   /** The class of the elements if the value is an array, and else null. */
   private final @Nullable Class<?> arrayOf;
 
   private ListLayout(
-      Part element, Kind<Collection<@Nullable Object>> kind, @Nullable Class<?> arrayOf) {
+      Part element,
+      Elements loop,
+      Kind<Collection<@Nullable Object>> kind,
+      @Nullable Class<?> arrayOf) {
     super(new Shape.ListOf(element.shape()), Long.BYTES);
     this.element = element;
+    this.loop = loop;
     this.kind = kind;
     this.arrayOf = arrayOf;
   }
 
   static Layout ofCollection(Part element, Kind<Collection<@Nullable Object>> kind) {
-    return new ListLayout(kind.holdsNull() ? element : element.withoutNull(), kind, null);
+    return compiled(kind.holdsNull() ? element : element.withoutNull(), kind, null);
   }
 
   static Layout ofArray(Part element, Class<?> elementClass) {
-    return new ListLayout(
+    return compiled(
         element, new Kind<>(ArrayList.class, ArrayList::new, Keys.NONE, true), elementClass);
+  }
+
+  private static Layout compiled(
+      Part element, Kind<Collection<@Nullable Object>> kind, @Nullable Class<?> arrayOf) {
+    Part inGroup = new Part(element.place(), element.layout().inGroup(), element.nullable());
+    return new ListLayout(element, LOOPS.specialize(inGroup), kind, arrayOf);
   }
 
   @Override
@@ -45,10 +59,7 @@ final class ListLayout extends Layout {
     }
     int count = elements.size();
     long outer = writer.beginGroup(count);
-    int written = 0;
-    for (Object item : elements) {
-      element.write(written++, item, writer);
-    }
+    int written = loop.write(elements, writer);
     writer.endGroup(outer);
     Containers.checkUnchanged(count, written);
   }
@@ -62,13 +73,7 @@ final class ListLayout extends Layout {
             ? HeapCost.ofList(count, element.layout())
             : HeapCost.ofSet(count, element.layout()));
     Collection<@Nullable Object> elements = kind.maker().apply(count);
-    HashGuard guard = HashGuard.of(kind.keys(), element, count);
-    for (int i = 0; i < count; i++) {
-      Object item = element.read(i, reader);
-      if (elements.add(item) && guard != null) {
-        guard.admit(item);
-      }
-    }
+    loop.read(count, elements, HashGuard.of(kind.keys(), element, count), reader);
     reader.endGroup(outer);
     return arrayOf == null
         ? elements
@@ -81,6 +86,8 @@ final class ListLayout extends Layout {
       throw mismatch(theirs);
     }
     Part resolved = resolver.resolve(element, list.element());
-    return resolved.equals(element) ? this : new ListLayout(resolved, kind, arrayOf);
+    return resolved.equals(element)
+        ? this
+        : new ListLayout(resolved, new ElementLoop(resolved), kind, arrayOf);
   }
 }

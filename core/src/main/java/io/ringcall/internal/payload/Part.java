@@ -2,6 +2,7 @@ package io.ringcall.internal.payload;
 
 import io.ringcall.internal.wire.Body;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -35,13 +36,8 @@ record Part(String place, Layout layout, boolean nullable, boolean trailing) {
   /** Writes the part at {@code index} of the open group. */
   void write(int index, @Nullable Object value, SlotWriter writer) {
     try {
-      if (value != null) {
-        writer.beginPart(index, true);
-        layout.write(value, writer);
-      } else if (nullable) {
-        writer.beginPart(index, false);
-      } else {
-        throw nullRefused();
+      if (beginWriting(index, value, writer)) {
+        layout.write(Objects.requireNonNull(value), writer);
       }
     } catch (PayloadException e) {
       throw e.within(place);
@@ -53,23 +49,34 @@ record Part(String place, Layout layout, boolean nullable, boolean trailing) {
       if (trailing && reader.endsBefore(index)) {
         return Optional.empty();
       }
-      if (reader.beginPart(index)) {
-        return layout.read(reader);
-      }
-      if (nullable) {
-        return null;
-      }
-      throw nullRefused();
+      return beginReading(index, reader) ? layout.read(reader) : null;
     } catch (PayloadException e) {
       throw e.within(place);
     }
+  }
+
+  /** Returns whether the layout must now write the value, which it need not for null. */
+  boolean beginWriting(int index, @Nullable Object value, SlotWriter writer) {
+    if (value == null && !nullable) {
+      throw nullRefused();
+    }
+    return writer.beginPart(index, value != null);
+  }
+
+  /** Returns whether a value follows for the layout to read, or else the part is null. */
+  boolean beginReading(int index, SlotReader reader) {
+    boolean present = reader.beginPart(index);
+    if (!present && !nullable) {
+      throw nullRefused();
+    }
+    return present;
   }
 
   /** As {@link #read}, for a primitive of this many bytes, which it does not box. */
   long readBits(int index, int bytes, SlotReader reader) {
     try {
       if (reader.beginPart(index)) {
-        return reader.readAligned(bytes);
+        return reader.readInGroup(bytes);
       }
       throw nullRefused();
     } catch (PayloadException e) {

@@ -25,13 +25,6 @@ public final class PayloadException extends RuntimeException {
     this.innerLength = innerLength;
   }
 
-  static <T> T refuseNull(@Nullable T value) {
-    if (value == null) {
-      throw new PayloadException("null cannot travel here");
-    }
-    return value;
-  }
-
   /** Adds a step to the path of the bad value, which so costs nothing until something fails. */
   PayloadException within(String place) {
     String message = String.valueOf(getMessage());

@@ -15,6 +15,7 @@ public final class Payloads {
   public static <A extends @Nullable Object> void encodeArguments(
       DeviceFunction<A, ?> function, A argument, SlotWriter writer) {
     function.arguments().encode(argument, writer);
+    writer.finish();
   }
 
   /** Ignores any bytes after the arguments, as CUDA-Q's services do. */
@@ -30,6 +31,7 @@ public final class Payloads {
     } else {
       function.result().encode(result, writer);
     }
+    writer.finish();
   }
 
   /** A result in a built-in layout must fill the payload exactly. */
@@ -71,6 +73,7 @@ public final class Payloads {
   @SuppressWarnings("unchecked") // The caller's source has the type that the codec was given for.
   public static void encodeItem(DeviceFunction<?, ?> function, Object item, SlotWriter writer) {
     ((Codec<Object>) function.items().orElseThrow()).encode(item, writer);
+    writer.finish();
   }
 
   /** Reads one of the items that follow a request. As for a result, none of it may be left over. */

@@ -2,11 +2,14 @@ package io.ringcall.internal.payload;
 
 import io.ringcall.internal.types.UnclearConstructorException;
 
-/** Writes the components of a record, and reads them into a new one. */
-abstract class RecordBody {
-  abstract void write(Object record, SlotWriter writer);
-
-  abstract Object read(SlotReader reader);
+/**
+ * One way to write a whole record, and to read a new one, for a {@link RecordLayout}. The payload
+ * must be on the heap.
+ */
+abstract class RecordBody extends Layout {
+  RecordBody(Shape shape) {
+    super(shape, Long.BYTES);
+  }
 
   /** The message may go to the peer, so the text of the user's exception stays in the cause. */
   static PayloadException refusal(String type, Exception cause) {

@@ -5,6 +5,7 @@ import io.ringcall.internal.types.Property;
 import io.ringcall.internal.types.Structure;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** A record, a class or an exception: a count of bytes, then the components. */
@@ -40,25 +41,27 @@ final class RecordLayout extends Layout {
                 .mapToObj(i -> new Member(Names.of(properties.get(i).name()), parts.get(i).shape()))
                 .toList());
     body =
-        CompiledBody.suits(structure)
-            ? new CompiledBody(structure, parts)
-            : new ArrangedBody(structure, Arrangement.asDeclared(parts));
+        RecordCompiler.suits(structure)
+            ? RecordCompiler.compile(structure, shape, parts)
+            : new ArrangedBody(structure, shape, Arrangement.asDeclared(parts));
   }
 
   @Override
   void write(Object value, SlotWriter writer) {
-    long outer = writer.beginRecord();
+    writer.draft();
     body.write(value, writer);
-    writer.endRecord(outer);
   }
 
   @Override
   Object read(SlotReader reader) {
-    long outer = reader.outer();
-    reader.beginRecord();
-    Object value = body.read(reader);
-    reader.endRecord(outer);
-    return value;
+    reader.fetch();
+    return body.read(reader);
+  }
+
+  @Override
+  Layout inGroup() {
+    // A type that contains itself is asked before it has a body.
+    return Objects.requireNonNullElse(body, this);
   }
 
   @Override
@@ -70,7 +73,7 @@ final class RecordLayout extends Layout {
     resolver.assume(this, theirs, resolved);
     Arrangement arrangement =
         Arrangement.ofComponents(parts, (Shape.RecordOf) shape, record, resolver);
-    resolved.body = new ArrangedBody(structure, arrangement);
+    resolved.body = new ArrangedBody(structure, shape, arrangement);
     return arrangement.isAsDeclared() ? this : resolved;
   }
 }

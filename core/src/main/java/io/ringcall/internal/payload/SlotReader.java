@@ -3,6 +3,7 @@ package io.ringcall.internal.payload;
 import io.ringcall.PayloadReader;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SlotReader extends Cursor implements PayloadReader {
   private static final int NO_NULL = Integer.MAX_VALUE;
-  private static final int MAX_KEPT_TEXT = 4_096;
-  private static final byte[] NO_TEXT = {};
 
   private int position;
   private int limit;
@@ -27,8 +26,8 @@ public final class SlotReader extends Cursor implements PayloadReader {
   /** The {@link HeapCost} of what has been read. */
   private long heapCost;
 
-  /** Holds the bytes of a string on their way out of the slot, so that they need no new array. */
-  private byte[] text = NO_TEXT;
+  /** What holds a copy of a slot's payload. One over {@link #MAX_SCRATCH} is a borrowed spare. */
+  private ByteBuffer scratch = NO_BYTES;
 
   /** Starts on the {@code length} bytes at {@code offset}. */
   public void open(ByteBuffer buffer, int offset, int length) {
@@ -54,9 +53,7 @@ public final class SlotReader extends Cursor implements PayloadReader {
   void spendHeap(long bytes) {
     heapCost += bytes;
     if (heapCost > HeapCost.LIMIT) {
-      throw new PayloadException(
-          "its objects would take over %d bytes, a quarter of the heap (-Xmx)"
-              .formatted(HeapCost.LIMIT));
+      throw HeapCost.exceeded();
     }
   }
 
@@ -124,7 +121,17 @@ public final class SlotReader extends Cursor implements PayloadReader {
 
   @Override
   public byte[] readBytes(int length) {
-    int at = take(length);
+    return copyOf(take(length), length);
+  }
+
+  /** A new array of the bytes that {@link #take} has passed over. */
+  @SuppressWarnings("ByteBufferBackingArray") // The offset is added.
+  byte[] copyOf(int at, int length) {
+    if (buffer.hasArray()) {
+      // Made so, the new array is not zeroed first.
+      int from = buffer.arrayOffset() + at;
+      return Arrays.copyOfRange(buffer.array(), from, from + length);
+    }
     byte[] bytes = new byte[length];
     buffer.get(at, bytes);
     return bytes;
@@ -145,13 +152,16 @@ public final class SlotReader extends Cursor implements PayloadReader {
 
   @Override
   public String readString() {
-    int length = readCount(1);
-    byte[] bytes = length <= text.length ? text : new byte[length];
-    if (bytes != text && length <= MAX_KEPT_TEXT) {
-      text = bytes;
-    }
-    buffer.get(take(length), bytes, 0, length);
-    return Utf8.decode(bytes, length);
+    fetch();
+    return readStringInGroup();
+  }
+
+  String readStringInGroup() {
+    int length = checkedByteCount(readFetchedLong());
+    spendHeap(HeapCost.COUNTED);
+    int at = position;
+    position += length;
+    return Utf8.decode(array, at, length);
   }
 
   @Override
@@ -236,7 +246,11 @@ public final class SlotReader extends Cursor implements PayloadReader {
 
   /** Reads what {@link SlotWriter#beginGroup} wrote, and refuses as {@link #readCount} does. */
   public int beginGroup(int minBytesEach) {
-    long word = readAligned(Long.BYTES);
+    fetch();
+    return beginGroup(readFetchedLong(), minBytesEach);
+  }
+
+  private int beginGroup(long word, int minBytesEach) {
     int nullMark = (int) (word >>> Integer.SIZE);
     if (nullMark <= 0 || !carriesNull) {
       firstNull = NO_NULL;
@@ -259,11 +273,22 @@ public final class SlotReader extends Cursor implements PayloadReader {
 
   /** Reads a record's count of bytes, and sees only those until {@link #endRecord}. */
   public void beginRecord() {
+    fetch();
+    beginRecordInGroup();
+  }
+
+  void beginRecordInGroup() {
     descend();
     spendHeap(HeapCost.RECORD);
-    int length = beginGroup(1);
+    long word = readFetchedLong();
+    firstNull = NO_NULL;
+    limit = position + (holds(word) ? (int) word : beginRecordWithNull(word));
+  }
+
+  private int beginRecordWithNull(long word) {
+    int length = beginGroup(word, 1);
     locate(position, length);
-    limit = position + length;
+    return length;
   }
 
   /** Whether the record ended before the part at {@code index}, which its sender did not know. */
@@ -298,12 +323,74 @@ public final class SlotReader extends Cursor implements PayloadReader {
     return bytes == Short.BYTES ? buffer.getShort(at) : buffer.get(at);
   }
 
+  /** As {@link #readAligned}, inside a group, where the payload is known to be on the heap. */
+  long readInGroup(int bytes) {
+    return LittleEndian.get(array, takeAligned(bytes), bytes);
+  }
+
+  private long readFetchedLong() {
+    return LittleEndian.getLong(array, takeAligned(Long.BYTES));
+  }
+
+  /** Passes over padding and a value, and returns the value's index in {@link #array}. */
+  private int takeAligned(int bytes) {
+    int start = (position + bytes - 1) & -bytes;
+    if (start > limit - bytes) {
+      throw outside(position, start + bytes - position);
+    }
+    position = start + bytes;
+    return start;
+  }
+
+  /** Sees that the payload is in {@link #array}. No record can have narrowed it before this. */
+  void fetch() {
+    checkOwner();
+    if (!onHeap) {
+      fetchAll();
+    }
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // Both arrays start where their payload does.
+  private void fetchAll() {
+    onHeap = true;
+    if (buffer.hasArray() && buffer.arrayOffset() + base == 0) {
+      array = buffer.array();
+      return;
+    }
+    if (scratch.capacity() < limit) {
+      int doubled = Math.min(2 * scratch.capacity(), MAX_SCRATCH);
+      scratch = SpareBuffers.take(Math.max(limit, doubled));
+    }
+    array = scratch.array();
+    buffer.get(base, array, 0, limit);
+  }
+
+  @Override
+  void dropArray() {
+    super.dropArray();
+    if (scratch.capacity() > MAX_SCRATCH) {
+      SpareBuffers.give(scratch);
+      scratch = NO_BYTES;
+    }
+  }
+
   /** Like {@link #readCount}, for elements that may be smaller than a byte. */
   public int readCountOfBits(long minBitsEach) {
     int count = checkedCount(readAligned(Long.BYTES), minBitsEach);
     // An element of less than a byte becomes a whole one.
     spendHeap(HeapCost.COUNTED + (minBitsEach < Byte.SIZE ? (long) count : 0));
     return count;
+  }
+
+  private boolean holds(long bytes) {
+    return bytes >= 0 && bytes <= limit - position;
+  }
+
+  private int checkedByteCount(long count) {
+    if (!holds(count)) {
+      throw beyond(count, limit - position);
+    }
+    return (int) count;
   }
 
   private int checkedCount(long count, long minBitsEach) {

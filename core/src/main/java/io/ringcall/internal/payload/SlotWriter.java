@@ -2,28 +2,37 @@ package io.ringcall.internal.payload;
 
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.internal.wire.Body;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a payload into a slot, moves it to the heap if it outgrows the slot, and only counts once
- * it outgrows its limit. Reusable; it belongs to the thread that opened it, until it is closed.
+ * it outgrows its limit. One that has strings or groups is drafted on the heap in any case, until
+ * {@link #finish}. Reusable; it belongs to the thread that opened it, until it is closed.
  */
 public final class SlotWriter extends Cursor implements PayloadWriter {
   /** What {@link #claim} returns for bytes that are counted and not stored. */
   static final int NOWHERE = -1;
 
+  private ByteBuffer slot = NO_BYTES;
+  private int slotOffset;
+  private int slotCapacity;
+
+  /** Holds drafts that fit the slot, and is never given away. */
+  private ByteBuffer scratch = NO_BYTES;
+
+  /** Of {@link #buffer}, from {@link #base}. */
   private int capacity;
+
   private int maxLength;
 
   /** The length up to which a write needs no further thought; negative once exceeded. */
   private int room;
 
   private long length;
-  private boolean onHeap;
 
   /** The length just after the count of the open group; negated once a part of it was null. */
   private long group;
@@ -37,7 +46,6 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     this.maxLength = maxLength;
     room = Math.min(capacity, maxLength);
     length = 0;
-    onHeap = false;
     group = 0;
     nullArgument = false;
   }
@@ -60,7 +68,10 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     return room < 0;
   }
 
-  /** The heap buffer that has the payload from index 0, or null if it is in place. */
+  /**
+   * The heap buffer that has the payload from index 0, or null if it is in place. Its user may keep
+   * it if the payload is longer than the slot.
+   */
   public @Nullable ByteBuffer overflow() {
     return onHeap && isOpen() ? buffer : null;
   }
@@ -152,10 +163,16 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
 
   @Override
   public void writeString(String value) {
-    int chars = PayloadException.refuseNull(value).length();
-    writeAligned(Long.BYTES, chars);
-    if (length + chars <= room && Utf8.encodeAscii(value, buffer, base + (int) length)) {
-      length += chars;
+    draft();
+    writeStringInGroup(Layout.refuseNull(value));
+  }
+
+  void writeStringInGroup(String value) {
+    int chars = value.length();
+    writeLongInGroup(chars);
+    long end = length + chars;
+    if (end <= room && Utf8.encodeAscii(value, chars, array, (int) length)) {
+      length = end;
     } else {
       writeAnyText(value);
     }
@@ -165,7 +182,7 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     long mark = length;
     int at = claim(Utf8.length(value));
     if (at != NOWHERE) {
-      Utf8.encode(value, buffer, at);
+      Utf8.encode(value, array, at);
     }
     endSized(mark);
   }
@@ -227,8 +244,13 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
    * for {@link #endGroup}.
    */
   public long beginGroup(int count) {
+    draft();
+    return openGroup(count);
+  }
+
+  private long openGroup(int count) {
     long outer = group;
-    writeAligned(Long.BYTES, count);
+    writeLongInGroup(count);
     group = length;
     return outer;
   }
@@ -253,14 +275,19 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
 
   /** As {@link #beginGroup}, for a group that counts its bytes. */
   public long beginRecord() {
+    draft();
+    return beginRecordInGroup();
+  }
+
+  long beginRecordInGroup() {
     descend();
-    return beginGroup(0);
+    return openGroup(0);
   }
 
   public void endRecord(long outer) {
-    long start = Math.abs(group);
+    long start = group < 0 ? -group : group;
     if (!exceeded()) {
-      buffer.putInt(base + (int) start - Long.BYTES, (int) (length - start));
+      LittleEndian.putInt(array, (int) start - Long.BYTES, (int) (length - start));
     }
     depth--;
     group = outer;
@@ -275,6 +302,33 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
       put(at, bytes, 0);
       put(at + padding, bytes, bits);
     }
+  }
+
+  /** As {@link #writeAligned}, inside a group, where the payload is known to be on the heap. */
+  void writeInGroup(int bytes, long bits) {
+    if (claimAligned(bytes)) {
+      LittleEndian.put(array, (int) length - bytes, bytes, bits);
+    }
+  }
+
+  // The same for a count. It is apart so that it compiles to code small enough to be inlined.
+  private void writeLongInGroup(long value) {
+    if (claimAligned(Long.BYTES)) {
+      LittleEndian.putLong(array, (int) length - Long.BYTES, value);
+    }
+  }
+
+  /** Writes padding and takes the next bytes. Returns false if they are only counted. */
+  private boolean claimAligned(int bytes) {
+    long start = length;
+    length = (start + 2L * bytes - 1) & -bytes;
+    if (length > room && !grow(start)) {
+      return false;
+    }
+    if ((start & (bytes - 1)) != 0) {
+      LittleEndian.put(array, (int) start, bytes, 0);
+    }
+    return true;
   }
 
   private void put(int at, int bytes, long bits) {
@@ -295,7 +349,7 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
           "null cannot travel to this peer, which is Ringcall 0.1 or speaks the plain dialect");
     }
     if (!exceeded()) {
-      buffer.putInt(base + (int) group - Integer.BYTES, index + 1);
+      LittleEndian.putInt(array, (int) group - Integer.BYTES, index + 1);
     }
     group = -group;
   }
@@ -313,15 +367,68 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
       room = -1;
       return false;
     }
-    int larger = (int) Math.min(maxLength, Math.max(length, 2L * capacity));
-    buffer =
-        ByteBuffer.allocate(larger)
-            .order(ByteOrder.LITTLE_ENDIAN)
-            .put(0, buffer, base, (int) stored);
-    base = 0;
-    capacity = larger;
-    room = larger;
-    onHeap = true;
+    ByteBuffer larger =
+        SpareBuffers.take((int) Math.min(maxLength, Math.max(length, 2L * capacity)));
+    moveToHeap(larger, larger.capacity(), (int) stored);
     return true;
+  }
+
+  /** Sees that the payload is in {@link #array}, unless it is only being counted. */
+  void draft() {
+    checkOwner();
+    if (!onHeap) {
+      beginDraft();
+    }
+  }
+
+  private void beginDraft() {
+    int scratchCapacity = Math.min(capacity, MAX_SCRATCH);
+    if (exceeded()) {
+      return;
+    }
+    if (length > scratchCapacity) {
+      moveToHeap(SpareBuffers.take(capacity), capacity, (int) length);
+      return;
+    }
+    if (scratch.capacity() < scratchCapacity) {
+      scratch = Body.allocate(scratchCapacity);
+    }
+    moveToHeap(scratch, scratchCapacity, (int) length);
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // It is no slice.
+  private void moveToHeap(ByteBuffer heap, int heapCapacity, int stored) {
+    if (!onHeap) {
+      slot = buffer;
+      slotOffset = base;
+      slotCapacity = capacity;
+    }
+    moveTo(heap, 0, heapCapacity, stored);
+    array = heap.array();
+    onHeap = true;
+  }
+
+  /** Puts a draft in its slot, if it fits. Without this, it counts as an {@link #overflow}. */
+  void finish() {
+    if (onHeap && length <= slotCapacity && !exceeded()) {
+      moveTo(slot, slotOffset, slotCapacity, (int) length);
+      onHeap = false;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Buffers with equal contents are not the same memory.
+  private void moveTo(ByteBuffer target, int offset, int targetCapacity, int stored) {
+    if (onHeap) {
+      target.put(offset, array, 0, stored);
+      if (buffer != scratch) {
+        SpareBuffers.give(buffer);
+      }
+    } else if (stored > 0) {
+      target.put(offset, buffer, base, stored);
+    }
+    buffer = target;
+    base = offset;
+    capacity = targetCapacity;
+    room = Math.min(capacity, maxLength);
   }
 }

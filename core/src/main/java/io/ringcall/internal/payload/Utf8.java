@@ -1,12 +1,15 @@
 package io.ringcall.internal.payload;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** Strict UTF-8. The JDK's shortcuts replace what they cannot convert, which would lose data. */
 final class Utf8 {
   private static final char REPLACEMENT = 0xFFFD;
+  private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+
+  /** Beyond this, the JDK's decoder repays the cost of calling it. */
+  private static final int MAX_SHORT_LENGTH = 64;
 
   private Utf8() {}
 
@@ -24,36 +27,66 @@ final class Utf8 {
   }
 
   /** Writes the {@link #length} bytes of {@code text}, without allocating. */
-  static void encode(String text, ByteBuffer buffer, int at) {
+  static void encode(String text, byte[] array, int at) {
     for (int i = 0; i < text.length(); ) {
       int point = text.codePointAt(i);
       i += Character.charCount(point);
       int bytes = bytesOf(point);
       int shift = 6 * (bytes - 1);
       // The first byte of a longer sequence starts with as many ones as the sequence has bytes.
-      buffer.put(at++, (byte) (bytes == 1 ? point : (0xFF00 >> bytes) | (point >> shift)));
+      array[at++] = (byte) (bytes == 1 ? point : (0xFF00 >> bytes) | (point >> shift));
       for (shift -= 6; shift >= 0; shift -= 6) {
-        buffer.put(at++, (byte) (0x80 | ((point >> shift) & 0x3F)));
+        array[at++] = (byte) (0x80 | ((point >> shift) & 0x3F));
       }
     }
   }
 
-  /** Writes a byte for each character, or gives up at the first that needs more. */
-  static boolean encodeAscii(String text, ByteBuffer buffer, int at) {
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (c >= 0x80) {
+  /** Writes a byte for each character after its count, and returns whether that was right. */
+  @SuppressWarnings("deprecation") // It copies the low byte of each character, as is meant here.
+  static boolean encodeAscii(String text, int chars, byte[] array, int at) {
+    if (!isLatin1(text, chars)) {
+      return false;
+    }
+    text.getBytes(0, chars, array, at);
+    return isAscii(array, at, chars);
+  }
+
+  // The JIT drops this loop for a string that is stored as bytes, as all that pass it are.
+  private static boolean isLatin1(String text, int chars) {
+    for (int i = 0; i < chars; i++) {
+      if (text.charAt(i) > 0xFF) {
         return false;
       }
-      buffer.put(at + i, (byte) c);
     }
     return true;
   }
 
-  static String decode(byte[] bytes, int length) {
-    String text = new String(bytes, 0, length, StandardCharsets.UTF_8);
+  /** The text must follow its count in {@code array}. */
+  @SuppressWarnings("deprecation") // The constructor is right for ASCII, and only copies.
+  static String decode(byte[] array, int at, int length) {
+    return length <= MAX_SHORT_LENGTH && isAscii(array, at, length)
+        ? new String(array, 0, at, length)
+        : decodeAny(array, at, length);
+  }
+
+  // It reads whole words, so that of a short text reaches back into the zeros of the count.
+  private static boolean isAscii(byte[] array, int at, int length) {
+    int last = at + length - Long.BYTES;
+    long bits = LittleEndian.getLong(array, last);
+    if (last > at) {
+      bits |= LittleEndian.getLong(array, at);
+      for (int i = at + Long.BYTES; i < last; i += Long.BYTES) {
+        bits |= LittleEndian.getLong(array, i);
+      }
+    }
+    return (bits & HIGH_BITS) == 0;
+  }
+
+  private static String decodeAny(byte[] array, int at, int length) {
+    String text = new String(array, at, length, StandardCharsets.UTF_8);
     if (text.indexOf(REPLACEMENT) >= 0
-        && !Arrays.equals(Arrays.copyOf(bytes, length), text.getBytes(StandardCharsets.UTF_8))) {
+        && !Arrays.equals(
+            Arrays.copyOfRange(array, at, at + length), text.getBytes(StandardCharsets.UTF_8))) {
       throw new PayloadException("a string of " + length + " bytes is not UTF-8");
     }
     return text;

@@ -24,7 +24,7 @@ record ValueCodec<T>(Part part, @Nullable Class<?> newType) implements Codec<T>,
   @Override
   public void encode(T value, PayloadWriter writer) {
     try {
-      part.layout().write(PayloadException.refuseNull(value), (SlotWriter) writer);
+      part.layout().write(Layout.refuseNull(value), (SlotWriter) writer);
     } catch (PayloadException e) {
       throw e.within(part.place());
     }

@@ -15,7 +15,7 @@ public final class Body {
     return wrap(new byte[length]);
   }
 
-  static ByteBuffer wrap(byte[] bytes) {
+  public static ByteBuffer wrap(byte[] bytes) {
     return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
