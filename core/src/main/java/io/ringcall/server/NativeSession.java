@@ -307,7 +307,7 @@ final class NativeSession extends FlowEnd implements Session {
     return length;
   }
 
-  /** The unanswered call with this id. Null means that the frame crossed the reply on the way. */
+  /** The unanswered call with this id, or null if its reply left before this frame arrived. */
   private @Nullable ServedCall find(int id) {
     int index = NativeFrame.index(id);
     NativeResponder responder = index < responders.length ? responders[index] : null;

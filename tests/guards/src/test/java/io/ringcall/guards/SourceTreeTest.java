@@ -64,7 +64,7 @@ class SourceTreeTest {
 
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            if (file.toString().matches(".*/src/main/java/io/ringcall/.*\\.java")) {
+            if (file.toString().matches(".*/src/main/java/.+/.*\\.java")) {
               sources.add(file);
             }
             return FileVisitResult.CONTINUE;

@@ -1,0 +1,2 @@
+/** The interface that the order service serves and the gateway calls. */
+package shop.api;

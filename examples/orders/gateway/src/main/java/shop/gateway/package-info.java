@@ -1,0 +1,2 @@
+/** A WebFlux gateway that turns HTTP requests into calls to the order service. */
+package shop.gateway;

@@ -1,0 +1,2 @@
+/** Programs that use the published artifacts from outside the build. */
+package app;
