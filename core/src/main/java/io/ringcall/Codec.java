@@ -1,6 +1,6 @@
 package io.ringcall;
 
-import io.ringcall.internal.payload.Codecs;
+import io.ringcall.internal.hook.CodecFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,13 +23,14 @@ public interface Codec<T extends @Nullable Object> {
   T decode(PayloadReader reader);
 
   /** The whole payload as it is, with no count. */
+  @SuppressWarnings("unchecked")
   static Codec<byte[]> bytes() {
-    return Codecs.bytes();
+    return (Codec<byte[]>) CodecFactory.BUILT_IN.bytes();
   }
 
   /** No value and no bytes. As an argument, its value is {@code null}. */
   static Codec<Void> none() {
-    return Codecs.none();
+    return of(Void.class);
   }
 
   /**
@@ -38,7 +39,8 @@ public interface Codec<T extends @Nullable Object> {
    *
    * @throws IllegalArgumentException if the type cannot travel
    */
+  @SuppressWarnings("unchecked")
   static <T> Codec<T> of(Class<T> type) {
-    return Codecs.of(type);
+    return (Codec<T>) CodecFactory.BUILT_IN.of(type);
   }
 }

@@ -4,11 +4,12 @@ import io.ringcall.Codec;
 import io.ringcall.CodecRegistry;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
+import io.ringcall.internal.hook.CodecFactory;
 import io.ringcall.internal.types.JavaType;
 import org.jspecify.annotations.Nullable;
 
 /** The built-in codecs, for {@link Codec} to hand out. */
-public final class Codecs {
+public final class Codecs implements CodecFactory {
   private static final Codec<byte[]> BYTES =
       new Codec<>() {
         @Override
@@ -22,18 +23,20 @@ public final class Codecs {
         }
       };
 
-  private Codecs() {}
+  public Codecs() {}
 
-  public static Codec<byte[]> bytes() {
+  @Override
+  public Codec<byte[]> bytes() {
     return BYTES;
   }
 
   @SuppressWarnings("unchecked") // It reads and writes nothing, whatever the type.
-  public static <T extends @Nullable Object> Codec<T> none() {
+  static <T extends @Nullable Object> Codec<T> none() {
     return (Codec<T>) NoneCodec.INSTANCE;
   }
 
-  public static <T> Codec<T> of(Class<T> type) {
+  @Override
+  public Codec<?> of(Class<?> type) {
     if (type == Void.class || type == void.class) {
       return none();
     }

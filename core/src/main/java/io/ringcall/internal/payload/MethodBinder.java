@@ -177,7 +177,7 @@ final class MethodBinder {
       }
       throw refusal("@ResultLength is only for methods whose one result is a primitive array");
     }
-    return isVoid ? NoneCodec.INSTANCE : ValueCodec.of(layouts.alone(at, type), layouts);
+    return isVoid ? Codecs.none() : ValueCodec.of(layouts.alone(at, type), layouts);
   }
 
   private DeclaredErrors errors() {

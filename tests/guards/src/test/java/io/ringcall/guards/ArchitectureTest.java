@@ -54,10 +54,6 @@ class ArchitectureTest {
           new Layer("shared API", ""),
           new Layer("base", ".internal.hook", ".internal.wire", ".jni.."));
 
-  // The one upward arrow: the released factories of Codec hand out the built-in layouts.
-  private static final String FACTORIES = "io.ringcall.Codec";
-  private static final String BUILT_IN_CODECS = "io.ringcall.internal.payload.Codecs";
-
   private static final Pattern WALL_CLOCK =
       Pattern.compile(
           "java.lang.System.currentTimeMillis.*|java.util.Date.<init>\\(\\)|java.util.Calendar.getInstance.*"
@@ -91,20 +87,12 @@ class ArchitectureTest {
       String[] above = LAYERS.stream().limit(depth).map(Layer::name).toArray(String[]::new);
       rule = rule.whereLayer(LAYERS.get(depth).name).mayOnlyBeAccessedByLayers(above);
     }
-    rule.withOptionalLayers(true)
-        .ignoreDependency(FACTORIES, BUILT_IN_CODECS)
-        .as("arrows point down ArchitectureTest.LAYERS")
-        .check(LIBRARIES);
+    rule.withOptionalLayers(true).as("arrows point down ArchitectureTest.LAYERS").check(LIBRARIES);
   }
 
   @Test
   void noPackagesFormACycle() {
-    slices()
-        .matching("io.(**)")
-        .should()
-        .beFreeOfCycles()
-        .ignoreDependency(FACTORIES, BUILT_IN_CODECS)
-        .check(LIBRARIES);
+    slices().matching("io.(**)").should().beFreeOfCycles().check(LIBRARIES);
   }
 
   @Test
