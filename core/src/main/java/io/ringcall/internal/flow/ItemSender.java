@@ -249,10 +249,9 @@ public final class ItemSender<T> {
     if (end != null) {
       loop.workFor(end.classLoader);
     }
-    loop.activity().enter(activity, function.name());
     try {
       for (int i = 0; more && i < STEPS_PER_TURN; i++) {
-        more = !stopped && step();
+        more = !stopped && takeStep();
         // An item that the source has just made still leaves in this turn.
         if (items.isEmpty() && loop.turn().isSpent()) {
           break;
@@ -263,7 +262,6 @@ public final class ItemSender<T> {
       stop();
       owner.onSendFailed(e);
     } finally {
-      loop.activity().exit();
       draining = false;
     }
     if (end != null && !stopped) {
@@ -274,6 +272,16 @@ public final class ItemSender<T> {
     }
     if (more) {
       wake();
+    }
+  }
+
+  // Each step is a run of its own, or many quick ones would look like one slow run to the loop.
+  private boolean takeStep() {
+    loop.activity().enter(activity, function.name());
+    try {
+      return step();
+    } finally {
+      loop.activity().exit();
     }
   }
 
