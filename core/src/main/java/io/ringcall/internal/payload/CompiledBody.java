@@ -5,10 +5,21 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
-/** Runs what {@link RecordCompiler} made. Each record type has its own copy of this class. */
+/**
+ * Runs what {@link RecordCompiler} made. Inside a group it is a copy of this class, whose handles
+ * the JIT inlines. The outermost record uses the original, which the JIT cannot see through, so a
+ * codec is compiled once and not again into every caller.
+ */
 final class CompiledBody extends RecordBody {
   /** The handles that write and read all of a record's components. */
-  record Code(Shape shape, MethodHandle write, MethodHandle read) {}
+  record Code(Shape shape, MethodHandle write, MethodHandle read) {
+    private static final Specializer<Code, Layout> COPIES =
+        new Specializer<>(CompiledBody.class, CompiledBody::new);
+
+    Layout specialize() {
+      return COPIES.specialize(this);
+    }
+  }
 
   private static final @Nullable Code CONSTANT =
       Specializer.constantOf(MethodHandles.lookup(), Code.class);
@@ -43,6 +54,11 @@ final class CompiledBody extends RecordBody {
     }
     reader.endRecord(outer);
     return record;
+  }
+
+  @Override
+  Layout inGroup() {
+    return code.specialize();
   }
 
   private Code code() {

@@ -20,6 +20,11 @@ final class EnumLayout extends Layout {
     unknown = constants.get(constants.containsKey("UNRECOGNIZED") ? "UNRECOGNIZED" : "UNKNOWN");
   }
 
+  /** Whether this is the constant that stands for all that this end lacks. */
+  boolean isUnknown(@Nullable Object constant) {
+    return unknown != null && unknown.equals(constant);
+  }
+
   @Override
   void write(Object value, SlotWriter writer) {
     writer.writeString(((Enum<?>) value).name());

@@ -130,7 +130,8 @@ final class Layouts {
     if (raw == Optional.class) {
       return new OptionalLayout(among("optional value", type.argument(0)).layout());
     }
-    return container(type)
+    return Optional.ofNullable(OptionalLayout.ofPrimitive(raw))
+        .or(() -> container(type))
         .or(() -> ProtobufCodec.of(raw).map(codec -> new CodecLayout(codec, false)))
         .or(() -> withSubtypes && Subtypes.has(raw) ? Optional.of(sealed(type)) : Optional.empty())
         .or(() -> Structure.isOpaque(type) ? fallback(type) : Optional.empty())

@@ -57,8 +57,11 @@ final class MapLayout extends Layout {
       if (guard != null) {
         guard.admit(next);
       }
+      int before = map.size();
       map.put(next, value.read(2 * i + 1, reader));
-      if (map.size() <= i) {
+      // Several constants that only the sender has are read as one key, and the last value stays.
+      if (map.size() == before
+          && !(key.layout() instanceof EnumLayout keys && keys.isUnknown(next))) {
         throw new PayloadException(
             "entry %d of %d repeats a key of the map".formatted(i + 1, count));
       }

@@ -3,7 +3,6 @@ package io.ringcall.internal.payload;
 import io.ringcall.internal.wire.Body;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +46,7 @@ record Part(String place, Layout layout, boolean nullable, boolean trailing) {
   @Nullable Object read(int index, SlotReader reader) {
     try {
       if (trailing && reader.endsBefore(index)) {
-        return Optional.empty();
+        return empty();
       }
       return beginReading(index, reader) ? layout.read(reader) : null;
     } catch (PayloadException e) {

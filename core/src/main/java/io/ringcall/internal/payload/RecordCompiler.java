@@ -27,8 +27,6 @@ final class RecordCompiler {
   private static final MethodType WRITER = methodType(void.class, Object.class, SlotWriter.class);
 
   private static final MethodType READER = methodType(Object.class, SlotReader.class);
-  private static final Specializer<CompiledBody.Code, RecordBody> BODIES =
-      new Specializer<>(CompiledBody.class, CompiledBody::new);
 
   private RecordCompiler() {}
 
@@ -45,7 +43,7 @@ final class RecordCompiler {
       MethodHandle read =
           MethodHandles.permuteArguments(
               filterArguments(constructorOf(structure), 0, readers), READER, new int[parts.size()]);
-      return BODIES.specialize(new CompiledBody.Code(shape, inTurn(List.of(writers)), read));
+      return new CompiledBody(new CompiledBody.Code(shape, inTurn(List.of(writers)), read));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("a step of a record's layout is missing", e);
     }

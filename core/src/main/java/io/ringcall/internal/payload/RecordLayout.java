@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A record, a class or an exception: a count of bytes, then the components. */
 final class RecordLayout extends Layout {
@@ -17,6 +18,8 @@ final class RecordLayout extends Layout {
 
   @SuppressWarnings("NullAway.Init")
   private RecordBody body;
+
+  private @Nullable Layout inGroup;
 
   RecordLayout(Structure structure) {
     this(structure, new Shape.RecordOf(structure.name()));
@@ -61,7 +64,10 @@ final class RecordLayout extends Layout {
   @Override
   Layout inGroup() {
     // A type that contains itself is asked before it has a body.
-    return Objects.requireNonNullElse(body, this);
+    if (inGroup == null && body != null) {
+      inGroup = body.inGroup();
+    }
+    return Objects.requireNonNullElse(inGroup, this);
   }
 
   @Override
