@@ -6,6 +6,6 @@ public enum Idle {
   SPIN,
   /** Never spins: no CPU while waiting, and a wake-up on each round trip. */
   SLEEP,
-  /** Spins, then yields, and sleeps after a millisecond without traffic. */
+  /** Spins, then yields, and sleeps within a millisecond; at once, if the traffic is sparse. */
   ADAPTIVE
 }

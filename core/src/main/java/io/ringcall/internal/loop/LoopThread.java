@@ -10,13 +10,7 @@ import reactor.core.scheduler.NonBlocking;
 
 /** Turns one loop until it is released, and idles between turns as its mode says. */
 final class LoopThread extends Thread implements NonBlocking {
-  private static final int EMPTY_TURNS_BEFORE_YIELD = 100;
   private static final int TURNS_THAT_A_REPOLLING_ONE_LASTS = 10;
-  private static final long BACKING_OFF = Long.MAX_VALUE;
-  private static final long IDLE_NANOS_BEFORE_SLEEP = TimeUnit.MILLISECONDS.toNanos(1);
-  private static final long SLOW_YIELD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-  private static final long MAX_CROWDED_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final int CROWDED_TIME_PER_SLOW_YIELD = 50;
   private static final long MAX_SLEEP_NANOS = TimeUnit.MINUTES.toNanos(1);
   // An injected clock may jump without waking anyone.
   private static final long MAX_SLEEP_NANOS_WITH_INJECTED_CLOCK = TimeUnit.MILLISECONDS.toNanos(5);
@@ -27,10 +21,7 @@ final class LoopThread extends Thread implements NonBlocking {
   private final EventLoop loop;
   private final Consumer<EventLoop> onStop;
   private final long maxSleepNanos;
-
-  private long emptyTurns;
-  private long yieldUntilNanos;
-  private long crowdedUntilNanos = System.nanoTime();
+  private final AdaptiveIdle adaptive = new AdaptiveIdle(System.nanoTime());
 
   LoopThread(ThreadGroup group, LoopSpec spec, DriverFactory drivers, Consumer<EventLoop> onStop) {
     super(group, null, spec.threadName(), 0, false);
@@ -106,10 +97,12 @@ final class LoopThread extends Thread implements NonBlocking {
     }
     try {
       int repolls = isSpinning() ? loop.driver().repollsPerTurn() : 0;
-      if (loop.turn(repolls) > 0) {
-        emptyTurns = 0;
-      } else {
+      if (loop.turn(repolls) == 0) {
         idle(repolls == 0 ? 1 : TURNS_THAT_A_REPOLLING_ONE_LASTS);
+      } else if (adaptive.isPastSpinning()) {
+        adaptive.onLateWork(System.nanoTime());
+      } else {
+        adaptive.onWork();
       }
     } catch (Throwable error) {
       if (!loop.driver().absorb(error)) {
@@ -122,11 +115,10 @@ final class LoopThread extends Thread implements NonBlocking {
   // BlockHoundRules names this method.
   private void idle(int turns) {
     if (loop.loan().takeWish()) {
-      emptyTurns = BACKING_OFF;
-      yieldUntilNanos = System.nanoTime();
-      loop.sleep(maxSleepNanos);
+      adaptive.stopWaitingAwake();
+      backOff();
     } else if (isSpinning()) {
-      emptyTurns += turns;
+      adaptive.onSpun(turns);
       Thread.onSpinWait();
     } else if (spec.idle() == Idle.ADAPTIVE) {
       backOff();
@@ -139,34 +131,18 @@ final class LoopThread extends Thread implements NonBlocking {
     return switch (spec.idle()) {
       case SPIN -> true;
       case SLEEP -> false;
-      case ADAPTIVE -> emptyTurns < EMPTY_TURNS_BEFORE_YIELD;
+      case ADAPTIVE -> adaptive.isSpinning();
     };
   }
 
+  @SuppressWarnings("ThreadPriorityCheck")
   private void backOff() {
     long now = System.nanoTime();
-    if (emptyTurns != BACKING_OFF) {
-      emptyTurns = BACKING_OFF;
-      yieldUntilNanos = now - crowdedUntilNanos < 0 ? now : now + IDLE_NANOS_BEFORE_SLEEP;
-    } else if (now - yieldUntilNanos < 0) {
-      yieldFrom(now);
+    if (adaptive.yields(now)) {
+      Thread.yield();
+      adaptive.onYielded(now, System.nanoTime() - now);
     } else {
       loop.sleep(maxSleepNanos);
-    }
-  }
-
-  /**
-   * Yielding lets a thread that this one has just woken run, where cores are few. But beside
-   * threads that never stop it costs a time slice, while a sleeper is woken at once: so after a
-   * slow yield the loop sleeps instead, for a while.
-   */
-  @SuppressWarnings("ThreadPriorityCheck")
-  private void yieldFrom(long startNanos) {
-    Thread.yield();
-    long tookNanos = System.nanoTime() - startNanos;
-    if (tookNanos > SLOW_YIELD_NANOS) {
-      crowdedUntilNanos =
-          startNanos + Math.min(tookNanos * CROWDED_TIME_PER_SLOW_YIELD, MAX_CROWDED_NANOS);
     }
   }
 }
