@@ -47,7 +47,8 @@ final class AdaptiveIdle {
   void onWork() {
     if (emptyTurns > 0) {
       emptyTurns = 0;
-      misses = 0;
+      // One trial that finds work is enough.
+      misses = isInVain() ? 0 : misses << 1 & LAST_FOUR_LULLS;
     }
   }
 
@@ -56,7 +57,7 @@ final class AdaptiveIdle {
     boolean missed = crowded || nowNanos - spunUntilNanos > MAX_AWAKE_NANOS;
     misses = (misses << 1 | (missed ? 1 : 0)) & LAST_FOUR_LULLS;
     // On a crowded core only a trial can show that spinning would find the work again.
-    boolean spins = Integer.bitCount(misses) < 2 || (crowded && isTrialDue());
+    boolean spins = !isInVain() || (crowded && isTrialDue());
     turnsToSpin = spins ? EMPTY_TURNS_BEFORE_YIELD : 0;
     emptyTurns = 0;
     pastSpinning = false;
@@ -86,6 +87,10 @@ final class AdaptiveIdle {
       crowdedUntilNanos =
           startNanos + Math.min(tookNanos * CROWDED_TIME_PER_SLOW_YIELD, MAX_CROWDED_NANOS);
     }
+  }
+
+  private boolean isInVain() {
+    return Integer.bitCount(misses) >= 2;
   }
 
   private boolean isCrowded(long nowNanos) {

@@ -36,6 +36,9 @@ public final class GuestLoop {
       if (loop.turn(0) == 0) {
         loop.sleep(MAX_SLEEP_NANOS);
       }
+    } catch (Throwable error) {
+      // If this reached the host, no further step would be due.
+      loop.recovery().onFailure(LoopThread.TURN_FAILED, error);
     } finally {
       loop.handTo(null);
     }

@@ -15,7 +15,7 @@ final class LoopThread extends Thread implements NonBlocking {
   // An injected clock may jump without waking anyone.
   private static final long MAX_SLEEP_NANOS_WITH_INJECTED_CLOCK = TimeUnit.MILLISECONDS.toNanos(5);
 
-  private static final String TURN_FAILED = "a turn failed";
+  static final String TURN_FAILED = "a turn failed";
 
   private final LoopSpec spec;
   private final EventLoop loop;

@@ -25,8 +25,8 @@ class AdaptiveIdleTest {
 
   @Test
   void sleepsAtOnceUnderSparseCallsAndWakesUpToDenseOnes() {
-    awakeIn(LONG, SHORT, LONG);
-    assertThat(awakeIn(SHORT, LONG, SHORT, LONG)).containsOnly(0);
+    awakeIn(LONG, BRIEF, LONG);
+    assertThat(awakeIn(BRIEF, LONG, SHORT, LONG)).containsOnly(0);
 
     awakeIn(SHORT, SHORT, SHORT);
     assertThat(awakeIn(SHORT, BRIEF)).containsExactly(SHORT, BRIEF);

@@ -26,7 +26,7 @@ class EventLoopsTest {
 
   @EnableAutoConfiguration
   @RestController
-  record Gateway(@RingcallClient("backend") Device backend) {
+  record RelayRoutes(@RingcallClient("backend") Device backend) {
     @GetMapping("/thread")
     Mono<String> thread() {
       Thread caller = Thread.currentThread();
@@ -43,7 +43,7 @@ class EventLoopsTest {
   void aRequestsCallStaysOnItsEventLoop() throws Exception {
     try (Server server = Server.builder("tcp://127.0.0.1:0").bind(Ends.basics().build()).block()) {
       ConfigurableApplicationContext context =
-          new SpringApplicationBuilder(Gateway.class)
+          new SpringApplicationBuilder(RelayRoutes.class)
               .properties(
                   "server.address=127.0.0.1",
                   "server.port=0",
