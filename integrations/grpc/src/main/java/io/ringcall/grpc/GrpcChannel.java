@@ -31,6 +31,7 @@ final class GrpcChannel extends ManagedChannel {
   private static final int MAX_METHODS = 4096;
 
   final ChannelSettings settings;
+  final UnsentCalls unsent = new UnsentCalls();
 
   private final Channel intercepted;
   private final Map<MethodDescriptor<?, ?>, ClientMethod<?, ?>> methods = new ConcurrentHashMap<>();

@@ -16,15 +16,12 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.caller.Route;
 import io.ringcall.internal.link.Peer;
 import io.ringcall.internal.wire.NativeFrame;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
 
 /**
  * One gRPC call at the caller. It becomes an exchange once it has its headers and, if it has only
@@ -105,6 +102,9 @@ final class GrpcClientCall<Q, R> extends ClientCall<Q, R>
     }
     device = acquired;
     context.addListener(this, CallExecutors.DIRECT);
+    if (deadline != null) {
+      channel.unsent.add(this);
+    }
     CallCredentials credentials = options.getCredentials();
     if (credentials == null) {
       setHeaders(metadata);
@@ -195,25 +195,27 @@ final class GrpcClientCall<Q, R> extends ClientCall<Q, R>
     tracers.all.forEach(tracer -> tracer.streamCreated(Attributes.EMPTY, metadata));
   }
 
-  // There is no exchange yet to keep the deadline, or to hear of shutdownNow.
+  // There is no exchange yet to hear of shutdownNow.
   private void awaitCredentials(CallCredentials credentials, Metadata metadata, ChannelDevice on) {
-    Mono<Metadata> more =
-        new CredentialsRequest(channel.settings, method.shape().method, options)
-            .headersFrom(credentials)
-            .takeUntilOther(on.onClose())
-            .defaultIfEmpty(new Metadata());
-    ClientDeadline limit = deadline;
-    (limit == null ? more : more.timeout(Duration.ofNanos(limit.allowedNanos())))
+    new CredentialsRequest(channel.settings, method.shape().method, options)
+        .headersFrom(credentials)
+        .takeUntilOther(on.onClose())
+        .defaultIfEmpty(new Metadata())
         .subscribe(
             extra -> {
               metadata.merge(extra);
               setHeaders(metadata);
             },
-            error ->
-                abort(
-                    limit != null && error instanceof TimeoutException
-                        ? limit.passed("the call's credentials had not answered")
-                        : Status.fromThrowable(error)));
+            error -> abort(Status.fromThrowable(error)));
+  }
+
+  /** For a call that has a deadline and no exchange. Returns whether it has ended. Any thread. */
+  boolean endIfLate() {
+    ClientDeadline limit = Objects.requireNonNull(deadline);
+    if (!hasEnded() && limit.deadline().isExpired()) {
+      abort(limit.passed("the call still lacked its request or its credentials"));
+    }
+    return hasEnded();
   }
 
   private void setHeaders(Metadata metadata) {
@@ -281,6 +283,7 @@ final class GrpcClientCall<Q, R> extends ClientCall<Q, R>
       @Nullable SendQueue items) {
     Route route = Objects.requireNonNull(device).route(options.isWaitForReady());
     if (deadline != null) {
+      channel.unsent.remove(this);
       long leftNanos = CallDeadlines.nanosLeft(deadline.deadline());
       route = route.withTimeouts(leftNanos, leftNanos);
     }

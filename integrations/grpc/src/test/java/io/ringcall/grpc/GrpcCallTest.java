@@ -183,6 +183,14 @@ class GrpcCallTest {
   }
 
   @Test
+  void aDeadlineEndsACallThatIsNeverGivenItsRequest() {
+    CallOptions brief = CallOptions.DEFAULT.withDeadlineAfter(1, SECONDS);
+
+    assertThat(new Recorder(ends.open(), UNARY, brief, new Metadata()).code())
+        .isEqualTo(Code.DEADLINE_EXCEEDED);
+  }
+
+  @Test
   void aCallHasNoDeadlineUnlessItOrTheAddressGivesOne() throws Exception {
     ends.start(
         ends.serverBuilder()
