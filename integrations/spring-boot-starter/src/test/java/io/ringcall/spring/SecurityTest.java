@@ -194,6 +194,35 @@ class SecurityTest {
             });
   }
 
+  public interface Desk {
+    /** Signs a user in on its thread, and tells whether somebody already was. */
+    Mono<Boolean> signIn();
+  }
+
+  @RingcallService
+  static class Careless implements Desk {
+    @Override
+    @Blocking
+    public Mono<Boolean> signIn() {
+      boolean taken = SecurityContextHolder.getContext().getAuthentication() != null;
+      SecurityContextHolder.getContext().setAuthentication(bearing("ann"));
+      return Mono.just(taken);
+    }
+  }
+
+  record Visitor(@RingcallClient("self") Desk desk) {}
+
+  @Test
+  void anUnauthenticatedCallLeavesNoUserOnItsThreadForTheNext() {
+    Contexts.callingItself()
+        .withPropertyValues("ringcall.server.blocking-threads=1")
+        .withUserConfiguration(Careless.class, Visitor.class)
+        .run(
+            context ->
+                assertThat(context.getBean(Visitor.class).desk().signIn().repeat(1).toIterable())
+                    .containsExactly(false, false));
+  }
+
   @Test
   void aThreadsTokenIsRelayedOnlyWhereThePropertySaysSo() {
     SecurityContextHolder.getContext().setAuthentication(bearing("ann"));

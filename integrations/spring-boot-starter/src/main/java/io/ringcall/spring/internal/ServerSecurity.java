@@ -11,6 +11,7 @@ import io.ringcall.server.Server;
 import io.ringcall.server.ServerInterceptor;
 import io.ringcall.spring.TokenAuthenticator;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.security.authentication.AnonymousAuthenticationToken;
 import org.springframework.security.core.Authentication;
@@ -18,7 +19,6 @@ import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.core.context.ReactiveSecurityContextHolder;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.security.core.context.SecurityContextImpl;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -76,21 +76,29 @@ record ServerSecurity(ObjectProvider<TokenAuthenticator> authenticator, boolean 
     }
   }
 
-  /** Has the reactive security context in {@code SecurityContextHolder} while a handler runs. */
+  /**
+   * Has the reactive security context in {@code SecurityContextHolder} while a handler runs. A call
+   * without one finds the holder empty, and leaves nothing in it.
+   */
   private static final class Sharing implements ServerInterceptor {
+    private static final HandlerScope NOBODY = scopeOf(null);
+
     @Override
     public <R> Flux<R> intercept(IncomingCall call, Flux<R> next) {
       return ReactiveSecurityContextHolder.getContext()
           .mapNotNull(SecurityContext::getAuthentication)
-          .map(user -> next.contextWrite(context -> context.put(HandlerScope.class, scopeOf(user))))
-          .defaultIfEmpty(next)
-          .flatMapMany(scoped -> scoped);
+          .map(Sharing::scopeOf)
+          .defaultIfEmpty(NOBODY)
+          .flatMapMany(
+              scope -> next.contextWrite(context -> context.put(HandlerScope.class, scope)));
     }
 
-    private static HandlerScope scopeOf(Authentication user) {
+    private static HandlerScope scopeOf(@Nullable Authentication user) {
       return () -> {
         SecurityContext before = SecurityContextHolder.getContext();
-        SecurityContextHolder.setContext(new SecurityContextImpl(user));
+        SecurityContext own = SecurityContextHolder.createEmptyContext();
+        own.setAuthentication(user);
+        SecurityContextHolder.setContext(own);
         // Even an empty context must not stay, since a handler may fill it for the next to find.
         return before.getAuthentication() == null
             ? SecurityContextHolder::clearContext
