@@ -57,14 +57,21 @@ public final class Shedder {
       lastEventNanos = nowNanos;
       lastEmptyNanos = nowNanos;
       if (!isOverloaded(nowNanos)) {
-        stepNanos = 0;
-        latestStepNanos = 0;
-        badWindows = 0;
-        startWindow(0);
+        forget(nowNanos, 0);
       }
     }
     arrived++;
     sumOfNanosLeft += (double) nanosLeft;
+  }
+
+  /** What the queue has done so far, as during an outage, says nothing of what it will do. */
+  public void forget(long nowNanos, int length) {
+    lastEventNanos = nowNanos;
+    stepNanos = 0;
+    latestStepNanos = 0;
+    badWindows = 0;
+    overloaded = false;
+    startWindow(length);
   }
 
   /** A call found no place in the queue. Any thread. */

@@ -103,6 +103,15 @@ class ShedderTest {
   }
 
   @Test
+  void shedsNothingByARateThatItWasToldToForget() {
+    offer(3 * 320, 10_000);
+    shedder.forget(now * MILLI, arrivals.size());
+    offer(500_000, 1);
+
+    assertThat(failed).isZero();
+  }
+
+  @Test
   void doesNotShedABurstWhileServiceWarmsUp() {
     workers = 4;
     workMillis = 450;

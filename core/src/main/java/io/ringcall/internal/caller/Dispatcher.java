@@ -365,6 +365,9 @@ public final class Dispatcher {
   }
 
   private void onConnectionsChanged() {
+    if (balancer.size() == 0) {
+      waiting.forgetRates();
+    }
     balancer.setMembers(replicas.connections());
     recountSlots();
     waiting.serve();

@@ -80,6 +80,12 @@ final class WaitingCalls {
     }
   }
 
+  /** Nothing has been connected, and that must not be taken for slow service. */
+  void forgetRates() {
+    long now = dispatcher.loop.nanoTime();
+    lines().forEach(line -> line.shedder.forget(now, line.queue.size()));
+  }
+
   /** A copy, for walking them while they leave. */
   List<Exchange<?, ?>> toList() {
     return lines().flatMap(line -> line.queue.toList().stream()).toList();
