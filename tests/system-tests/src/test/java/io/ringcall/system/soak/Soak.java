@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Level;
@@ -95,6 +96,8 @@ public final class Soak {
 
   private boolean run(Duration length) throws InterruptedException {
     lanes.forEach(Lane::settle);
+    // The load's own code warms up meanwhile.
+    underLoad(load -> strain.warmUp());
     Duration warmUp = length.dividedBy(WARM_UP_FRACTION);
     runPhase(warmUp);
     Usage callerBefore = Usage.measure();
@@ -112,17 +115,28 @@ public final class Soak {
   /** Runs the load and the harm, and then lets everything come to rest. */
   private void runPhase(Duration length) throws InterruptedException {
     long endNanos = System.nanoTime() + length.toNanos();
+    underLoad(
+        load -> {
+          while (System.nanoTime() - endNanos < 0 && problems.isEmpty() && !load.isDone()) {
+            // The victim has its calm meanwhile.
+            strain.applyNext();
+            victim.harm();
+          }
+          // So that each measurement finds the same connections.
+          victim.killAndRestart();
+        });
+  }
+
+  private interface Events {
+    void bringAbout(Future<Void> load) throws InterruptedException;
+  }
+
+  private void underLoad(Events events) throws InterruptedException {
     AtomicBoolean stop = new AtomicBoolean();
     CompletableFuture<Void> load =
         CompletableFuture.runAsync(() -> applyLoad(stop), task -> new Thread(task, "load").start());
     try {
-      while (System.nanoTime() - endNanos < 0 && problems.isEmpty() && !load.isDone()) {
-        // The victim has its calm meanwhile.
-        strain.applyNext();
-        victim.harm();
-      }
-      // So that each measurement finds the same connections.
-      victim.killAndRestart();
+      events.bringAbout(load);
     } finally {
       stop.set(true);
     }

@@ -8,12 +8,16 @@ import static io.ringcall.system.soak.StrainedService.RELAY;
 import static io.ringcall.system.soak.StrainedService.SET_SICK;
 import static io.ringcall.system.soak.StrainedService.WORK;
 
+import io.ringcall.DeviceCallException;
+import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.client.Device;
 import io.ringcall.system.faults.Carrier;
 import io.ringcall.system.faults.Child;
 import io.ringcall.system.faults.Site;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -76,6 +80,13 @@ final class Strain {
     }
   }
 
+  /** A JVM that is still loading its classes does not have the capacity that troubles assume. */
+  void warmUp() {
+    for (Device device : balanced) {
+      offer(new TroubleCounts("warm-up"), device, CAPACITY_PER_SECOND, 0);
+    }
+  }
+
   /** Brings the next trouble, and returns when all is well again. */
   void applyNext() {
     Device device = balanced.get(round % CARRIERS.size());
@@ -107,12 +118,14 @@ final class Strain {
     int calls = perSecond * SECONDS;
     AtomicInteger answers = new AtomicInteger();
     AtomicInteger ended = new AtomicInteger();
+    Map<Reason, Integer> failures = new ConcurrentSkipListMap<>();
     long startNanos = System.nanoTime();
     for (int i = 0; i < calls; i++) {
       int sent = i;
       LockSupport.parkNanos(startNanos + i * 1_000_000_000L / perSecond - System.nanoTime());
       device
           .call(WORK, sent)
+          .doOnError(DeviceCallException.class, e -> failures.merge(e.reason(), 1, Integer::sum))
           .onErrorComplete()
           .doFinally(end -> ended.incrementAndGet())
           .subscribe(
@@ -129,8 +142,8 @@ final class Strain {
     trouble.answers += answers.get();
     if (answers.get() < calls * leastShareAnswered) {
       problems.accept(
-          "%s: only %s of %d calls were answered during a %s"
-              .formatted(device, answers, calls, trouble.name));
+          "%s: only %s of %d calls were answered during a %s; the rest: %s"
+              .formatted(device, answers, calls, trouble.name, failures));
     }
   }
 }
