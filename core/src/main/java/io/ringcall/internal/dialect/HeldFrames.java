@@ -27,15 +27,30 @@ public final class HeldFrames {
     boolean deliver(ByteBuffer buffer, int offset, int length);
   }
 
+  /** Where the frames are booked, together with those of other connections. */
+  public interface Ledger {
+    void addHeld(long change);
+
+    /** If not, frames are delivered whatever the time. */
+    boolean hasRoomForFrames();
+  }
+
   private final Sink sink;
+  private final @Nullable Ledger ledger;
   private final Chore chore;
   private final Map<Integer, Queue<byte[]>> lines = new LinkedHashMap<>(0);
   private int bytes;
   private boolean paused;
   private @Nullable Runnable afterLast;
 
+  /** For frames that a connection's slots keep few. */
   public HeldFrames(EventLoop loop, Sink sink) {
+    this(loop, null, sink);
+  }
+
+  public HeldFrames(EventLoop loop, @Nullable Ledger ledger, Sink sink) {
     this.sink = sink;
+    this.ledger = ledger;
     this.chore = loop.newChore(() -> !paused && deliverOne());
   }
 
@@ -51,9 +66,10 @@ public final class HeldFrames {
     byte[] frame = new byte[length];
     buffer.get(offset, frame);
     lines.computeIfAbsent(key, newKey -> new ArrayDeque<>(1)).add(frame);
-    bytes += length + HEAP_BYTES_AROUND_A_FRAME;
+    book(length + HEAP_BYTES_AROUND_A_FRAME);
     chore.schedule();
-    while (bytes > MAX_BYTES) {
+    while (bytes > MAX_BYTES
+        || (bytes > 0 && !paused && ledger != null && !ledger.hasRoomForFrames())) {
       deliverOne();
     }
   }
@@ -86,7 +102,14 @@ public final class HeldFrames {
   /** Drops the frames. The link's last event, if it waits, still follows. */
   public void clear() {
     lines.clear();
-    bytes = 0;
+    book(-bytes);
+  }
+
+  private void book(int change) {
+    bytes += change;
+    if (ledger != null) {
+      ledger.addHeld(change);
+    }
   }
 
   private boolean deliverOne() {
@@ -111,7 +134,7 @@ public final class HeldFrames {
       return false;
     }
     byte[] frame = line.remove();
-    bytes -= frame.length + HEAP_BYTES_AROUND_A_FRAME;
+    book(-frame.length - HEAP_BYTES_AROUND_A_FRAME);
     if (!line.isEmpty()) {
       lines.put(key, line);
     }

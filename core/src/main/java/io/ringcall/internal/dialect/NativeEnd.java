@@ -62,7 +62,7 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
   private long framesSentAtLastBeat;
 
   @SuppressWarnings("this-escape") // No callback runs before the link is handed over.
-  protected NativeEnd(EventLoop loop, Link link, Settings settings) {
+  protected NativeEnd(EventLoop loop, Link link, Settings settings, HeldFrames.Ledger ledger) {
     this.loop = loop;
     this.link = link;
     this.outbox = new Outbox(loop, link, this);
@@ -77,7 +77,7 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
             settings.get(Option.LIVENESS).toMillis());
     this.terms = wanted;
     this.classLoader = settings.classLoader();
-    this.held = new HeldFrames(loop, this::deliver);
+    this.held = new HeldFrames(loop, ledger, this::deliver);
     loop.recovery().add(this);
   }
 

@@ -40,10 +40,14 @@ public abstract class FlowEnd extends NativeEnd {
   private boolean wasServed;
   private boolean wasRefused;
 
-  @SuppressWarnings("this-escape") // No callback runs before the link is handed over.
   protected FlowEnd(EventLoop loop, Link link, Settings settings, MemoryBudget budget) {
-    super(loop, link, settings);
-    this.account = new MemoryAccount(budget);
+    this(loop, link, settings, new MemoryAccount(budget));
+  }
+
+  @SuppressWarnings("this-escape") // No callback runs before the link is handed over.
+  private FlowEnd(EventLoop loop, Link link, Settings settings, MemoryAccount account) {
+    super(loop, link, settings, account);
+    this.account = account;
     this.messagesOut = new MessageSender(outbox, account);
     this.messagesIn = new MessageReceiver(loop, outbox, account);
     this.sweep = loop.newAlarm(this::sweepBookings);

@@ -1,5 +1,6 @@
 package io.ringcall.internal.flow;
 
+import io.ringcall.internal.dialect.HeldFrames;
 import io.ringcall.internal.wire.NativeFrame;
 
 /**
@@ -8,7 +9,7 @@ import io.ringcall.internal.wire.NativeFrame;
  * over 64 KiB, have a soft limit of their own, so that they hold up no smaller ones. Owned by the
  * loop.
  */
-public final class MemoryAccount {
+public final class MemoryAccount implements HeldFrames.Ledger {
   private static final int CONNECTIONS_TO_FILL_BUDGET = 4;
 
   public final MemoryBudget budget;
@@ -51,11 +52,18 @@ public final class MemoryAccount {
     return hasRoom(budget.held.get() + bytes, heldBytes + bytes, budget.limit);
   }
 
+  // Frames can do without, so they leave half to what would otherwise be refused.
+  @Override
+  public boolean hasRoomForFrames() {
+    return budget.held.get() <= budget.limit / 2;
+  }
+
   public boolean holdsAny() {
     return heldBytes > 0;
   }
 
   /** Books what must wait, or with a negative number frees it. */
+  @Override
   public void addHeld(long change) {
     heldBytes += change;
     budget.held.addAndGet(change);

@@ -2,6 +2,8 @@ package io.ringcall.internal.dialect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringcall.internal.flow.MemoryAccount;
+import io.ringcall.internal.flow.MemoryBudget;
 import io.ringcall.internal.loop.ManualLoop;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -12,9 +14,11 @@ import org.junit.jupiter.api.Test;
 class HeldFramesTest {
   private final ManualLoop manual = new ManualLoop();
   private final List<Object> delivered = new ArrayList<>();
+  private final MemoryBudget budget = new MemoryBudget(16 << 20);
   private final HeldFrames held =
       new HeldFrames(
           manual.loop,
+          new MemoryAccount(budget),
           (buffer, offset, length) -> {
             delivered.add((int) buffer.get(offset));
             return buffer.get(offset) < 0;
@@ -61,6 +65,18 @@ class HeldFramesTest {
     }
 
     assertThat(delivered).hasSize(7);
+  }
+
+  @Test
+  void countsInTheLedgerAndHoldsNothingWhileOthersFillHalfOfThat() {
+    add(1, 10);
+    assertThat(budget.heldBytes()).isPositive();
+
+    new MemoryAccount(budget).addHeld(9 << 20);
+    add(1, 11);
+
+    assertThat(delivered).containsExactly(10, 11);
+    assertThat(budget.heldBytes()).isEqualTo(9 << 20);
   }
 
   private void add(int key, int... frames) {
