@@ -23,10 +23,10 @@ final class BlockPool {
   private static final int SCARCE_FROM_LENT_BYTES = 8 << 20;
   private static final int STEP_BYTES_WHEN_SCARCE = 4 * 1024;
 
-  private final List<ArrayDeque<Block>> sparesByLog2 =
-      Stream.generate(() -> new ArrayDeque<Block>(0)).limit(Integer.SIZE).toList();
+  private final List<ArrayDeque<DirectBlock>> sparesByLog2 =
+      Stream.generate(() -> new ArrayDeque<DirectBlock>(0)).limit(Integer.SIZE).toList();
 
-  private @Nullable Block forReading;
+  private @Nullable DirectBlock forReading;
   private long spareBytes;
   private long lentBytes;
 
@@ -51,14 +51,14 @@ final class BlockPool {
 
   /** The block of {@link #startRead}, or null if these bytes lie elsewhere. */
   @SuppressWarnings("ReferenceEquality") // Equal buffers are those with equal contents.
-  @Nullable Block blockOf(ByteBuf bytes) {
+  @Nullable DirectBlock blockOf(ByteBuf bytes) {
     return forReading != null && forReading.buffer() == bytes ? forReading : null;
   }
 
   /** An empty block, which the borrower must {@link #giveBack}. */
-  Block borrow(int minSize) {
+  DirectBlock borrow(int minSize) {
     int log2 = log2(Math.max(minSize, MIN_BLOCK_SIZE));
-    Block block = sparesByLog2.get(log2).pollLast();
+    DirectBlock block = sparesByLog2.get(log2).pollLast();
     if (block == null) {
       block = allocate(1 << log2);
     } else {
@@ -71,14 +71,14 @@ final class BlockPool {
   /**
    * Moves a block's bytes to the start of another with room for {@code more}, and takes it back.
    */
-  Block exchange(Block old, int more) {
-    Block block = borrow(old.buffer().readableBytes() + more);
+  DirectBlock exchange(DirectBlock old, int more) {
+    DirectBlock block = borrow(old.buffer().readableBytes() + more);
     block.buffer().writeBytes(old.buffer());
     giveBack(old);
     return block;
   }
 
-  void giveBack(Block block) {
+  void giveBack(DirectBlock block) {
     lentBytes -= block.size();
     if (block.buffer().refCnt() > 1 || spareBytes + block.size() > MAX_SPARE_BYTES) {
       block.buffer().release();
@@ -94,7 +94,7 @@ final class BlockPool {
   }
 
   void close() {
-    for (ArrayDeque<Block> spares : sparesByLog2) {
+    for (ArrayDeque<DirectBlock> spares : sparesByLog2) {
       spares.forEach(block -> block.buffer().release());
       spares.clear();
     }
@@ -104,8 +104,8 @@ final class BlockPool {
     }
   }
 
-  private static Block allocate(int size) {
-    return new Block(ByteBufAllocator.DEFAULT.directBuffer(size, size));
+  private static DirectBlock allocate(int size) {
+    return new DirectBlock(ByteBufAllocator.DEFAULT.directBuffer(size, size));
   }
 
   private static int log2(int size) {

@@ -13,7 +13,7 @@ final class ReceiveBuffer {
   private final Framer framer;
   private final Framer.Sink sink;
 
-  private @Nullable Block held;
+  private @Nullable DirectBlock held;
 
   ReceiveBuffer(BlockPool blocks, Framer framer, Framer.Sink sink) {
     this.blocks = blocks;
@@ -27,7 +27,7 @@ final class ReceiveBuffer {
 
   /** Delivers what it can from where the socket put it, and holds the rest. */
   void deliver(ByteBuf bytes) {
-    Block inPlace = blocks.blockOf(bytes);
+    DirectBlock inPlace = blocks.blockOf(bytes);
     if (inPlace != null && held != null) {
       finishHeldFrame(bytes);
     }
@@ -44,7 +44,7 @@ final class ReceiveBuffer {
   private void finishHeldFrame(ByteBuf bytes) {
     int taken = Math.min(bytes.readableBytes(), framer.maxFrameLength());
     hold(bytes, taken);
-    Block block = Objects.requireNonNull(held);
+    DirectBlock block = Objects.requireNonNull(held);
     split(block);
     int undelivered = block.buffer().readableBytes();
     if (undelivered <= taken) {
@@ -71,7 +71,7 @@ final class ReceiveBuffer {
   }
 
   void deliverHeld() {
-    Block block = held;
+    DirectBlock block = held;
     if (block == null) {
       return;
     }
@@ -91,7 +91,7 @@ final class ReceiveBuffer {
     }
   }
 
-  private void split(Block block) {
+  private void split(DirectBlock block) {
     ByteBuf bytes = block.buffer();
     bytes.readerIndex(framer.split(block.view(), bytes.readerIndex(), bytes.writerIndex(), sink));
   }

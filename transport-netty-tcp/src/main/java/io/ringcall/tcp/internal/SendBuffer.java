@@ -23,7 +23,7 @@ final class SendBuffer {
   private final Runnable onDrained;
   private final ChannelFutureListener onWritten = this::onWritten;
 
-  private @Nullable Block batch;
+  private @Nullable DirectBlock batch;
   private int lastBatchLength;
   private boolean congested;
 
@@ -66,7 +66,7 @@ final class SendBuffer {
   }
 
   void flush() {
-    Block block = batch;
+    DirectBlock block = batch;
     if (block == null || congested) {
       return;
     }

@@ -11,8 +11,8 @@ import java.nio.ByteOrder;
  * @param buffer for Netty; its reader and writer indexes mark the bytes in use
  * @param view for frames: little-endian, and only ever used with absolute indexes
  */
-record Block(ByteBuf buffer, ByteBuffer view) {
-  Block(ByteBuf buffer) {
+record DirectBlock(ByteBuf buffer, ByteBuffer view) {
+  DirectBlock(ByteBuf buffer) {
     this(buffer, buffer.nioBuffer(0, buffer.capacity()).order(ByteOrder.LITTLE_ENDIAN));
   }
 
