@@ -181,6 +181,14 @@ final class Lane {
     return error instanceof DeviceCallException e && e.reason() == Reason.TIMEOUT;
   }
 
+  /** A call that would have timed out in the queue of a starved service is refused early. */
+  private static boolean isShed(Throwable error) {
+    return error instanceof DeviceCallException e
+        && e.reason() == Reason.OVERLOADED
+        && e.toString().contains("shed without running")
+        && !e.mayHaveRun();
+  }
+
   private static Oracle<Integer> counting(int from) {
     return (index, got) -> got == from + index;
   }
@@ -229,6 +237,7 @@ final class Lane {
       failures.incrementAndGet();
       boolean lost =
           isTimeout(error)
+              || isShed(error)
               || (error instanceof DeviceCallException e && e.reason() == Reason.UNAVAILABLE);
       if (!lost || !mayLoseCalls) {
         report("failed: " + error);
