@@ -2,12 +2,15 @@ package io.ringcall.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ringcall.Codec;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceFunction;
 import io.ringcall.contract.Ends;
 import io.ringcall.contract.Gate;
 import io.ringcall.server.Service;
 import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -59,5 +62,49 @@ class CallBatchTest extends Ends {
 
     assertThat(waited.subscribeOn(device.scheduler()).block(PATIENCE))
         .isGreaterThanOrEqualTo(timeout.toNanos());
+  }
+
+  @Test
+  void everyRequestThatWasMadeBeforeACloseLeaves() {
+    DeviceFunction<Integer, Void> note =
+        DeviceFunction.of("note", Codec.of(Integer.class), Codec.none()).asFireAndForget();
+    Device device = pair(basics().handle(note, n -> gate.handle(n).then()).build(), "");
+    gate.open();
+    Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
+
+    onLoopOf(
+        device,
+        () -> {
+          for (int n = 0; n < 3; n++) {
+            device.call(note, n).subscribe(null, failures::add);
+          }
+          device.close();
+        });
+
+    until(() -> gate.arrivals().size() + failures.size() == 3);
+    assertThat(failures).isEmpty();
+  }
+
+  @Test
+  void aCallThatIsCancelledBeforeItStartsDoesNotWait() {
+    Device device = pair(basics().handle(HELD, gate::handle).build(), "slots=1");
+
+    onLoopOf(
+        device,
+        () -> {
+          device.call(HELD, 1).subscribe();
+          device.call(HELD, 2).subscribe();
+          device.call(HELD, 3).subscribe().dispose();
+        });
+    gate.awaitArrivals(1);
+
+    Mono<Integer> waiting = Mono.fromSupplier(() -> device.stats().waiting());
+    Integer waitingCalls = waiting.subscribeOn(device.scheduler()).block(PATIENCE);
+    gate.open();
+    assertThat(waitingCalls).isOne();
+  }
+
+  private static void onLoopOf(Device device, Runnable task) {
+    Mono.fromRunnable(task).subscribeOn(device.scheduler()).block(PATIENCE);
   }
 }

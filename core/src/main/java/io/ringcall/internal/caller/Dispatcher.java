@@ -196,9 +196,18 @@ public final class Dispatcher {
       failUnsent(exchange, closedFailure(exchange));
     } else if (balancer.size() > 0 || !failIfFast(exchange)) {
       if (sending || waiting.anyAheadOf(exchange) || !trySend(exchange, now)) {
-        waiting.add(exchange, now);
+        makeWait(exchange, now);
       }
       waiting.serve();
+    }
+  }
+
+  // A cancel that came while the exchange was in the batch found nothing to unlink.
+  private void makeWait(Exchange<?, ?> exchange, long now) {
+    if (exchange.hasEnded()) {
+      retire(exchange);
+    } else {
+      waiting.add(exchange, now);
     }
   }
 
@@ -385,7 +394,17 @@ public final class Dispatcher {
   /** Refuses new calls and, after those it has if {@code gracefully}, closes. Any thread. */
   public void close(boolean gracefully) {
     refusingCalls = true;
-    loop.post(gracefully ? this::drain : this::stop);
+    loop.post(gracefully ? this::drain : this::startBatchAndStop);
+  }
+
+  // The batch's calls were made before the close, and a fire-and-forget one must still leave.
+  private void startBatchAndStop() {
+    try {
+      loop.workFor(settings.classLoader());
+      batch.startAll();
+    } finally {
+      stop();
+    }
   }
 
   private void drain() {
