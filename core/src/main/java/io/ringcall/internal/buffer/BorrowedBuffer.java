@@ -194,6 +194,7 @@ final class BorrowedBuffer {
   }
 
   private void lendStaging() {
+    Objects.requireNonNull(staging).standFor(ticket.offset(), ticket.length());
     lendToHandler(stagedBytes());
   }
 

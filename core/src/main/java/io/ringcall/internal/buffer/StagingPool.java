@@ -29,7 +29,7 @@ final class StagingPool {
     private final Segment segment;
     private @Nullable Region region;
 
-    // The bytes of the buffer that it last stood for.
+    // The bytes of the buffer that it is known to hold. None while it is being filled.
     private int offset;
     private int length;
 
@@ -39,10 +39,10 @@ final class StagingPool {
       this.segment = segment;
     }
 
-    private Staging standFor(int from, int bytes) {
+    /** It is ready for the handler: the bytes of this loan are all there, or it is blank. */
+    void standFor(int from, int bytes) {
       offset = from;
       length = bytes;
-      return this;
     }
 
     ByteBuffer bytes() {
@@ -83,7 +83,7 @@ final class StagingPool {
       BufferBudget.Charge charge = budget.charge(length);
       Housekeeping.call(
           loop,
-          () -> new Staging(buffer, charge, Segment.allocate(length)).standFor(offset, length),
+          () -> new Staging(buffer, charge, Segment.allocate(length)),
           made -> register(made, onTaken, onFailure),
           failure -> {
             charge.release();
@@ -92,7 +92,7 @@ final class StagingPool {
       return;
     }
     boolean zeroed = blank && (offset != idle.offset || length > idle.length);
-    idle.standFor(offset, length);
+    idle.length = 0;
     if (zeroed && length > ZEROS.capacity()) {
       Housekeeping.call(loop, () -> zero(idle, length), onTaken, onFailure);
     } else {
