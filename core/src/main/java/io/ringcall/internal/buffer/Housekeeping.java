@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import reactor.core.scheduler.Schedulers;
 
 /** Keeps the slow work on buffers off the loops: making, mapping, clearing and freeing them. */
 final class Housekeeping {
@@ -71,7 +72,7 @@ final class Housekeeping {
    * Closes a segment. The heap cannot feel its pages, so much of such garbage calls a collection.
    */
   static void discard(Segment segment) {
-    if (EventLoop.ofCurrentThread() == null) {
+    if (!Schedulers.isInNonBlockingThread()) {
       close(segment);
     } else {
       run(() -> close(segment));
