@@ -128,7 +128,7 @@ public final class DeviceCounters {
     return calls() == 0 && streams.get() == 0;
   }
 
-  private int calls() {
+  int calls() {
     while (true) {
       int retired = callsRetired.get();
       int calls = callsAdmitted.get() - retired;

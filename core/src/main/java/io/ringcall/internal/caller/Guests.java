@@ -48,7 +48,7 @@ public final class Guests {
   private final Sinks.Many<Set<Target>> targets = Sinks.many().replay().latest();
 
   private Guests(Settings settings, Transport transport, Hosts hosts) {
-    this.limits = new SharedLimits(settings);
+    this.limits = new SharedLimits(settings, this::callsOfBlockedGuests);
     this.transport = transport;
     this.hosts = hosts;
   }
@@ -107,6 +107,18 @@ public final class Guests {
   /** Closed ones too, whose counts are part of the device's. */
   List<Dispatcher> all() {
     return byThread.values().stream().map(guest -> guest.dispatcher).toList();
+  }
+
+  // An event loop that waits for its sockets counts as runnable.
+  private int callsOfBlockedGuests() {
+    int calls = 0;
+    for (Map.Entry<Thread, GuestSeat> guest : byThread.entrySet()) {
+      Thread.State state = guest.getKey().getState();
+      if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
+        calls += guest.getValue().dispatcher.counters.calls();
+      }
+    }
+    return calls;
   }
 
   private void open(Dispatcher home) {

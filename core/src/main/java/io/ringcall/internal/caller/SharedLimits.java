@@ -2,9 +2,12 @@ package io.ringcall.internal.caller;
 
 import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.flow.MemoryBudget;
+import io.ringcall.internal.loop.Alarm;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +15,12 @@ import org.jspecify.annotations.Nullable;
  * slots, its waiting calls, its memory and its retries. Thread-safe.
  */
 final class SharedLimits {
+  private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
   final MemoryBudget memory;
   final RetryBudget retries;
+
+  private final IntSupplier callsOfBlockedGuests;
 
   // Both wrap.
   private final AtomicInteger callsAdmitted = new AtomicInteger();
@@ -24,7 +31,8 @@ final class SharedLimits {
   /** Those that have found no slot. Freed slots go to them in turn, one each. */
   private final Queue<Share> inLine = new ConcurrentLinkedQueue<>();
 
-  SharedLimits(Settings settings) {
+  SharedLimits(Settings settings, IntSupplier callsOfBlockedGuests) {
+    this.callsOfBlockedGuests = callsOfBlockedGuests;
     this.memory = new MemoryBudget(MemoryBudget.limitOf(settings));
     this.retries = new RetryBudget(callsRetired::get, settings, System.nanoTime());
   }
@@ -55,7 +63,7 @@ final class SharedLimits {
   }
 
   private void handOut() {
-    for (Share first; (first = inLine.peek()) != null && takeSlotFor(first); ) {
+    for (Share first; (first = inLine.peek()) != null && takeSlotFor(first, 0); ) {
       if (!inLine.remove(first) || !first.dispatcher.loop.post(first::useGrant)) {
         slotsTaken.decrementAndGet();
       }
@@ -63,9 +71,9 @@ final class SharedLimits {
   }
 
   // One that has lost its connections must not hold up the line: it takes its slot, and frees it.
-  private boolean takeSlotFor(Share share) {
+  private boolean takeSlotFor(Share share, int extraSlots) {
     int slots = share.dispatcher.counters.slots();
-    for (int taken; (taken = slotsTaken.get()) < slots || slots == 0; ) {
+    for (int taken; (taken = slotsTaken.get()) < slots + extraSlots || slots == 0; ) {
       if (slotsTaken.compareAndSet(taken, taken + 1)) {
         return true;
       }
@@ -77,13 +85,17 @@ final class SharedLimits {
   final class Share {
     private final Dispatcher dispatcher;
     private final Runnable onSlot;
+    private final Alarm stallCheck;
 
     private boolean waiting;
     private boolean granted;
+    private boolean stallCheckDue;
+    private int retiredBeforeStallCheck;
 
     private Share(Dispatcher dispatcher, Runnable onSlot) {
       this.dispatcher = dispatcher;
       this.onSlot = onSlot;
+      this.stallCheck = dispatcher.loop.newAlarm(this::checkForStall);
     }
 
     /** Sends a call if the device has a slot for it. Otherwise joins the line, and gives null. */
@@ -105,23 +117,51 @@ final class SharedLimits {
         granted = false;
         return true;
       }
-      if (inLine.isEmpty() && takeSlotFor(this)) {
+      if (inLine.isEmpty() && takeSlotFor(this, 0)) {
         return true;
       }
       if (!waiting) {
         inLine.add(this);
         waiting = true;
       }
+      if (!stallCheckDue) {
+        stallCheckDue = true;
+        retiredBeforeStallCheck = callsRetired.get();
+        stallCheck.setAfter(STALL_NANOS);
+      }
       // The last slot may have been freed just before this joined the line.
       handOut();
       return false;
     }
 
+    // A loop that blocks reads no replies and so frees no slots, and it may be waiting for this
+    // call.
+    private void checkForStall() {
+      stallCheckDue = false;
+      if (callsRetired.get() == retiredBeforeStallCheck
+          && takeSlotFor(this, callsOfBlockedGuests.getAsInt())) {
+        useSlot();
+      } else {
+        // If a call still waits, this sets the alarm again.
+        serve();
+      }
+    }
+
+    // Sending runs the user's codecs.
+    private void serve() {
+      dispatcher.loop.workFor(dispatcher.settings.classLoader());
+      onSlot.run();
+    }
+
     private void useGrant() {
       waiting = false;
+      useSlot();
+    }
+
+    private void useSlot() {
       granted = true;
       try {
-        onSlot.run();
+        serve();
       } finally {
         if (granted) {
           granted = false;

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -112,6 +113,26 @@ class GuestTest extends Ends {
     Device device = settled(serve(service, ""), "", host);
 
     assertThat(host.submit(() -> device.call(SAME, 7).toFuture().get()).get()).isEqualTo(7);
+  }
+
+  @Test
+  void aLoopThatBlocksWhileItsOwnCallsHoldEverySlotGetsTheAnswer() throws Exception {
+    EventLoop host = host();
+    Device device = settled(serve(service, ""), "slots=1", host);
+    CompletableFuture<Integer> sent = on(host, device.call(HELD, 1)).toFuture();
+    CompletableFuture<Integer> waiting = on(host, device.call(HELD, 2)).toFuture();
+    gate.awaitArrivals(1);
+    until(() -> device.stats().waiting() == 1);
+
+    Future<Integer> blocked =
+        host.submit(
+            () -> {
+              gate.open();
+              return device.call(SAME, 7).toFuture().get();
+            });
+
+    assertThat(blocked.get()).isEqualTo(7);
+    assertThat(List.of(sent.join(), waiting.join())).containsExactly(1, 2);
   }
 
   @Test
