@@ -109,13 +109,7 @@ public final class FrameWriter {
 
   /** Opens the payload of the claimed slot. Whoever opens closes. */
   public SlotWriter openInSlot(int maxLength) {
-    return openInSlot(0, maxLength);
-  }
-
-  /** As the other, behind the first {@code taken} bytes of the slot's body. */
-  SlotWriter openInSlot(int taken, int maxLength) {
-    payload.open(
-        link.sendBuffer(), offset + HEADER_LENGTH + taken, slotCapacity() - taken, maxLength);
+    payload.open(link.sendBuffer(), offset + HEADER_LENGTH, slotCapacity(), maxLength);
     return payload;
   }
 

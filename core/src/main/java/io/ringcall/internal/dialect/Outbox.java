@@ -8,7 +8,6 @@ import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
-import io.ringcall.internal.wire.Pack;
 import io.ringcall.internal.wire.Terms;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -41,10 +40,6 @@ public final class Outbox {
   private final Queue<ByteBuffer> backlog = new ArrayDeque<>(0);
   private int unsentReplies;
   private boolean inSlot;
-
-  /** The bytes of the items in the PACK frame that is being filled. */
-  private int packed;
-
   private boolean piecesGoFirst;
   private boolean closed;
 
@@ -103,46 +98,6 @@ public final class Outbox {
     }
   }
 
-  /**
-   * Claims a slot for a PACK frame, which {@link #sendPack} must end. False if the link is full.
-   */
-  public boolean beginPack() {
-    inSlot = frames.claimSlot();
-    return inSlot;
-  }
-
-  /** The longest item that the pack still has room for. */
-  public int roomInPack() {
-    return slotCapacity() - packed - Pack.PREFIX_LENGTH;
-  }
-
-  /** Opens the pack's next item. Whoever opens closes. */
-  public SlotWriter openInPack(int maxLength) {
-    return frames.openInSlot(packed + Pack.PREFIX_LENGTH, maxLength);
-  }
-
-  /** Adds the open item to the pack, unless it has outgrown that and moved to the heap. */
-  public boolean tryPack(SlotWriter item) {
-    if (!leavesAtOnce(item)) {
-      return false;
-    }
-    int length = (int) item.length();
-    frames.buffer().putInt(frames.offset() + HEADER_LENGTH + packed, length);
-    packed += Pack.PREFIX_LENGTH + length;
-    return true;
-  }
-
-  /** Sends the items that have been packed, if there are any. */
-  public void sendPack(int id) {
-    if (packed > 0) {
-      int frameLength = HEADER_LENGTH + packed;
-      packed = 0;
-      NativeFrame.putHeader(
-          frames.buffer(), frames.offset(), frameLength, NativeFrame.PACK, id, 0, 0);
-      frames.commit(frameLength);
-    }
-  }
-
   /** Sends one frame, with a body that fits {@link #slotCapacity}. */
   public void send(ByteBuffer body, int kind, int id, int code, long extra) {
     ByteBuffer frame = Body.allocate(HEADER_LENGTH + body.remaining());
@@ -168,12 +123,22 @@ public final class Outbox {
   /** As the other, in a frame of this type and with this extra word. */
   public boolean trySendPiece(
       int type, int id, long extra, ByteBuffer message, int position, int length) {
+    return trySend(type, id, position, extra, message, position, length);
+  }
+
+  /** Returns false, with nothing sent, if the link is full. */
+  public boolean trySendPack(int id, ByteBuffer items, int position, int length) {
+    return trySend(NativeFrame.PACK, id, 0, 0, items, position, length);
+  }
+
+  private boolean trySend(
+      int type, int id, int code, long extra, ByteBuffer message, int position, int length) {
     if (!frames.claim(HEADER_LENGTH + length)) {
       return false;
     }
     ByteBuffer buffer = frames.buffer();
     int at = frames.offset();
-    NativeFrame.putHeader(buffer, at, HEADER_LENGTH + length, type, id, position, extra);
+    NativeFrame.putHeader(buffer, at, HEADER_LENGTH + length, type, id, code, extra);
     buffer.put(at + HEADER_LENGTH, message, position, length);
     frames.commit(HEADER_LENGTH + length);
     return true;

@@ -5,8 +5,10 @@ import io.ringcall.internal.dialect.NativeEnd;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.loop.Alarm;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.payload.SlotWriter;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
+import io.ringcall.internal.wire.Status;
 import io.ringcall.internal.wire.Terms;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -162,6 +164,11 @@ public abstract class FlowEnd extends NativeEnd {
 
   public final void stopWaitingForRoom(Runnable resume) {
     waitingForRoom.remove(resume);
+  }
+
+  /** Sends the payload that is open in the outbox, as one item of a stream. */
+  void sendItem(int id, SlotWriter payload) {
+    messagesOut.send(payload, NativeFrame.ITEM, id, Status.OK, 0, paceOfItem(payload.length()));
   }
 
   /** Has the sender swept now and then, for as long as it has memory booked. */

@@ -1,7 +1,6 @@
 package io.ringcall.internal.flow;
 
 import io.ringcall.DeviceFunction;
-import io.ringcall.internal.dialect.Outbox;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.payload.SlotWriter;
@@ -11,6 +10,8 @@ import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
@@ -57,7 +58,7 @@ public final class ItemSender<T> {
   private final Owner<T> owner;
   private final Activity.Kind activity;
   private final DeviceFunction<?, ?> function;
-  private final ItemQueue<T> items = new ItemQueue<>();
+  private final Queue<T> items = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean drainDue = new AtomicBoolean();
   private final Runnable drain = this::drain;
   private final ToLongFunction<T> measure = this::measure;
@@ -93,6 +94,13 @@ public final class ItemSender<T> {
   /** How many items such a source is asked for next. */
   private int burst = 1;
 
+  /** Older than any in {@link #items}. Null between drains, unless some wait. */
+  private @Nullable EncodedItems encoded;
+
+  /** Why the item after those could not be written. */
+  private @Nullable Throwable unwritable;
+
+  private boolean inBurst;
   private boolean draining;
 
   /** {@code activity} and {@code function} name the source, if it holds the loop up. */
@@ -137,6 +145,7 @@ public final class ItemSender<T> {
   public void stop() {
     stopped = true;
     items.clear();
+    encoded = null;
     if (end != null) {
       end.stopWaitingForRoom(drain);
       end.stopWatchingBooking(this);
@@ -160,10 +169,14 @@ public final class ItemSender<T> {
     if (stopped || overflowed) {
       return;
     }
-    // An item that is made on demand leaves before the next is asked for.
+    // An item that is made on demand is encoded before the next is made.
     if (loop.inLoop() && draining) {
       answersAtOnce = true;
-      items.addOnLoop(item);
+      if (inBurst && items.isEmpty()) {
+        encode(item);
+      } else {
+        items.add(item);
+      }
       return;
     }
     if (admit(item)) {
@@ -185,14 +198,14 @@ public final class ItemSender<T> {
 
   /** Sends what is queued now, rather than in the next turn. No codec may be running. */
   public void sendQueued() {
-    if (!items.isEmpty()) {
+    if (anyUnsent()) {
       drain();
     }
   }
 
   /** Returns whether the stream still has memory booked. */
   boolean sweepBooking() {
-    memory().sweep(!items.isEmpty());
+    memory().sweep(anyUnsent());
     return memory().hasBooking();
   }
 
@@ -253,7 +266,7 @@ public final class ItemSender<T> {
       for (int i = 0; more && i < STEPS_PER_TURN; i++) {
         more = !stopped && takeStep();
         // An item that the source has just made still leaves in this turn.
-        if (items.isEmpty() && loop.turn().isSpent()) {
+        if (!anyUnsent() && loop.turn().isSpent()) {
           break;
         }
       }
@@ -264,8 +277,11 @@ public final class ItemSender<T> {
     } finally {
       draining = false;
     }
+    if (encodedCount() == 0) {
+      encoded = null;
+    }
     if (end != null && !stopped) {
-      memory().settle(ahead, !items.isEmpty());
+      memory().settle(ahead, anyUnsent());
       if (memory().hasBooking()) {
         end.watchBooking(this);
       }
@@ -276,7 +292,7 @@ public final class ItemSender<T> {
   }
 
   // Each step is a run of its own, or many quick ones would look like one slow run to the loop.
-  private boolean takeStep() {
+  private boolean takeStep() throws Throwable {
     loop.activity().enter(activity, function.name());
     try {
       return step();
@@ -286,7 +302,7 @@ public final class ItemSender<T> {
   }
 
   /** Does one thing, and returns whether there may be another to do. */
-  private boolean step() {
+  private boolean step() throws Throwable {
     FlowEnd via = end;
     if (via == null) {
       return sourceEnded && sourceError != null && endSource();
@@ -297,7 +313,10 @@ public final class ItemSender<T> {
     if (via.messagesOut.has(id)) {
       return waitForRoom(via);
     }
-    if (sourceEnded && items.isEmpty()) {
+    if (unwritable != null && encodedCount() == 0) {
+      throw unwritable;
+    }
+    if (sourceEnded && !anyUnsent()) {
       return endSource();
     }
     if (!window.isOpen()) {
@@ -307,18 +326,30 @@ public final class ItemSender<T> {
     if (via.outbox.isFull() || !via.mayProduce(memory().expectedBytes())) {
       return waitForRoom(via);
     }
-    T item = items.poll();
-    if (item != null) {
-      owner.beforeItem();
-      if (!items.isEmpty() && mayPack(via) && via.outbox.beginPack()) {
-        sendPacked(item, via);
-      } else {
-        sendAlone(item, via);
-      }
-      return true;
+    if (encodedCount() > 0) {
+      return sendEncoded(via) || waitForRoom(via);
     }
-    requestMore();
-    return sourceEnded || !items.isEmpty();
+    T item = items.poll();
+    if (item == null) {
+      requestMore();
+      return sourceEnded || anyUnsent();
+    }
+    if (items.isEmpty() || !hasTinyItems()) {
+      sendAlone(item, via);
+    } else {
+      for (int i = 0; item != null; item = ++i < MAX_BURST ? items.poll() : null) {
+        encode(item);
+      }
+    }
+    return true;
+  }
+
+  private boolean anyUnsent() {
+    return encodedCount() > 0 || unwritable != null || !items.isEmpty();
+  }
+
+  private int encodedCount() {
+    return encoded == null ? 0 : encoded.count();
   }
 
   private boolean waitForRoom(FlowEnd via) {
@@ -337,7 +368,7 @@ public final class ItemSender<T> {
     if (ahead == 0) {
       requestBurst();
     }
-    if (!sourceEnded && items.isEmpty() && (ahead <= maxAhead / 2 || demand <= maxAhead - ahead)) {
+    if (!sourceEnded && !anyUnsent() && (ahead <= maxAhead / 2 || demand <= maxAhead - ahead)) {
       request(maxAhead - ahead, true);
     }
   }
@@ -353,9 +384,14 @@ public final class ItemSender<T> {
       return;
     }
     long startNanos = loop.nanoTime();
-    request(burst, burst > 1);
+    inBurst = burst > 1;
+    try {
+      request(burst, inBurst);
+    } finally {
+      inBurst = false;
+    }
     boolean quick = loop.nanoTime() - startNanos < QUICK_BURST_NANOS;
-    burst = quick ? Math.min(2 * burst, Math.min(MAX_BURST, maxAhead)) : 1;
+    burst = quick && anyUnsent() ? Math.min(2 * burst, Math.min(MAX_BURST, maxAhead)) : 1;
   }
 
   private boolean hasTinyItems() {
@@ -377,69 +413,54 @@ public final class ItemSender<T> {
     }
   }
 
-  private boolean mayPack(FlowEnd via) {
-    return hasTinyItems()
-        && via.terms().has(Feature.PACKED_ITEMS)
-        && via.outbox.roomInPack() >= TINY_ITEM_BYTES;
+  // A failure waits its turn, so that the items before it still leave.
+  private void encode(T item) {
+    try {
+      if (unwritable == null) {
+        if (encoded == null) {
+          encoded = new EncodedItems(Objects.requireNonNull(end), id);
+        }
+        checkRequested(encoded.count() + 1);
+        encoded.add(item, owner);
+      }
+    } catch (Throwable e) {
+      unwritable = e;
+    }
+  }
+
+  /** Returns false if the link is full. */
+  private boolean sendEncoded(FlowEnd via) {
+    EncodedItems waiting = Objects.requireNonNull(encoded);
+    owner.beforeItem();
+    int count = waiting.sendSome();
+    if (count > 0) {
+      onSent(count, waiting.sentBytes, waiting.sentLongest, via);
+    }
+    return count > 0;
   }
 
   private void sendAlone(T item, FlowEnd via) {
+    checkRequested(1);
+    owner.beforeItem();
     SlotWriter payload = via.outbox.open(via.terms().maxMessage());
     try {
-      write(item, payload);
-      sendOpenItem(payload, via);
-      onSent(1, payload.length(), via);
+      owner.write(item, payload);
+      via.sendItem(id, payload);
+      onSent(1, payload.length(), payload.length(), via);
     } finally {
       payload.close();
     }
   }
 
-  /** Fills the frame that has been begun. The items before one that fails still leave. */
-  private void sendPacked(T first, FlowEnd via) {
-    Outbox outbox = via.outbox;
-    int maxMessage = via.terms().maxMessage();
-    int count = 0;
-    long longest = 0;
-    try {
-      for (T item = first; item != null; item = hasRoomInPack(outbox) ? items.poll() : null) {
-        SlotWriter payload = outbox.openInPack(maxMessage);
-        try {
-          write(item, payload);
-          count++;
-          longest = Math.max(longest, payload.length());
-          if (!outbox.tryPack(payload)) {
-            outbox.sendPack(id);
-            sendOpenItem(payload, via);
-            break;
-          }
-        } finally {
-          payload.close();
-        }
-      }
-    } finally {
-      outbox.sendPack(id);
-    }
-    onSent(count, longest, via);
-  }
-
-  private boolean hasRoomInPack(Outbox outbox) {
-    return window.isOpen() && outbox.roomInPack() >= TINY_ITEM_BYTES;
-  }
-
-  private void write(T item, SlotWriter payload) {
-    if (--ahead < 0) {
+  private void checkRequested(int count) {
+    if (count > ahead) {
       throw new IllegalStateException("the publisher emitted more than was requested");
     }
-    owner.write(item, payload);
-    window.onSent(NativeFrame.HEADER_LENGTH + payload.length());
   }
 
-  private void sendOpenItem(SlotWriter payload, FlowEnd via) {
-    Pace pace = via.paceOfItem(payload.length());
-    via.messagesOut.send(payload, NativeFrame.ITEM, id, Status.OK, 0, pace);
-  }
-
-  private void onSent(int count, long longest, FlowEnd via) {
+  private void onSent(int count, long bytes, long longest, FlowEnd via) {
+    ahead -= count;
+    window.onSent((long) count * NativeFrame.HEADER_LENGTH + bytes);
     memory().observe(longest);
     long fitting = via.terms().streamWindow() / (NativeFrame.HEADER_LENGTH + longest);
     setMaxAhead(Math.min(fitting, maxAhead + count));

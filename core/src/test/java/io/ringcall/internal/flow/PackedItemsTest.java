@@ -43,6 +43,21 @@ class PackedItemsTest extends Ends {
   }
 
   @Test
+  void aSourceMayRefillOneArrayForEachItem() {
+    Flux<byte[]> refilled =
+        Flux.defer(
+            () -> {
+              byte[] only = new byte[1];
+              return Flux.range(0, 120).doOnNext(i -> only[0] = i.byteValue()).map(i -> only);
+            });
+    Device device = pair(Service.builder().handleStream(BLOBS, n -> refilled).build(), "");
+
+    expect(
+        device.stream(BLOBS, 0).map(item -> (int) item[0]).collectList(),
+        IntStream.range(0, 120).boxed().toList());
+  }
+
+  @Test
   void theItemsBeforeOneThatCannotBeWrittenStillArrive() {
     Flux<byte[]> items = Flux.range(0, 200).map(i -> bytes(i == 100 ? 5_000 : 8));
     Device device =
