@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Hooks;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * The timers that an observation of a successful call would end in, by function, for as long as
@@ -26,6 +26,8 @@ import reactor.core.publisher.Hooks;
  */
 final class CallTimers {
   /** A listener cannot be taken back, so each meter registry gets only one. */
+  private static final Runnable PROBE = Thread::onSpinWait;
+
   private static final Map<MeterRegistry, AtomicInteger> REMOVALS = new WeakHashMap<>();
 
   private final ObservationRegistry registry;
@@ -54,7 +56,7 @@ final class CallTimers {
       known = now;
     }
     // Automatic propagation opens the observation's scope at every step.
-    if (now.only == null || Hooks.isAutomaticContextPropagationEnabled()) {
+    if (now.only == null || mayPropagateContext()) {
       return null;
     }
     FunctionMeters meters = now.byFunction.get(function);
@@ -63,6 +65,12 @@ final class CallTimers {
       now.byFunction.put(function, meters);
     }
     return meters;
+  }
+
+  // Reactor 3.7 has no way to ask, but automatic propagation wraps every task that is scheduled.
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean mayPropagateContext() {
+    return Schedulers.onSchedule(PROBE) != PROBE;
   }
 
   private Known look() {
