@@ -137,7 +137,7 @@ final class CallTimers {
       }
       Timer timer =
           only.meters()
-              .timer(name, toTags(context.getLowCardinalityKeyValues()).and("error", "none"));
+              .timer(name, toTags(context.getLowCardinalityKeyValues().and("error", "none")));
       successes = timer;
       return timer;
     }
@@ -146,7 +146,8 @@ final class CallTimers {
       return removals.get() != removalsBefore;
     }
 
-    private static Tags toTags(KeyValues values) {
+    // Not Tags, which would choose overloads that Micrometer 1.15 lacks.
+    private static Iterable<Tag> toTags(KeyValues values) {
       return Tags.of(
           values.stream().map(value -> Tag.of(value.getKey(), value.getValue())).toList());
     }
