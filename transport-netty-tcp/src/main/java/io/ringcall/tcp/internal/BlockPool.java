@@ -16,7 +16,9 @@ final class BlockPool {
   private static final int MIN_BLOCK_SIZE = 1024;
   private static final int MAX_SPARE_BYTES = 4 << 20;
   private static final int READ_BYTES = 64 * 1024;
-  private static final int BATCH_BYTES = 256 * 1024;
+
+  // Linux cuts a write into packets of just under 64 KiB, so 256 KiB would take a fifth.
+  private static final int BATCH_BYTES = 252 * 1024;
 
   // Peers that do not read pin their links' blocks. Once this much is lent, links read and batch
   // less at a time.
