@@ -27,6 +27,8 @@ final class Block {
   static final String WITHHELD =
       "a service that was writing to these bytes never said that it had stopped; allocate another buffer";
 
+  static final String TRUNCATED = "the buffer's file was truncated; allocate another buffer";
+
   /** The memory, and its name on the wire. A block that moves gets a new one. */
   record Home(long id, Segment segment) {
     Home(Segment segment) {

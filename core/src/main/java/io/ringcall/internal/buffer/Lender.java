@@ -11,6 +11,7 @@ import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.link.RemoteMemory;
 import io.ringcall.internal.link.RemoteMemory.Descriptor;
 import io.ringcall.internal.link.RemoteMemory.Region;
+import io.ringcall.internal.link.Segment;
 import io.ringcall.internal.payload.BufferParameter;
 import io.ringcall.internal.wire.BufferTicket;
 import io.ringcall.internal.wire.NativeFrame;
@@ -88,7 +89,7 @@ public final class Lender {
         throw new IllegalArgumentException(parameter.place() + ": " + refusal);
       }
       own.add(loan);
-      boolean granted = loan.hold.isGranted();
+      boolean granted = loan.hold.isGranted() && !knownOf(loan).mustBeOffered();
       int flags =
           (granted ? BufferTicket.GRANTED : 0) | (parameter.blank() ? BufferTicket.BLANK : 0);
       long buffer = granted ? knownOf(loan).home.id() : 0;
@@ -119,6 +120,7 @@ public final class Lender {
     /** The ways of an ASK that has no answer yet, or -1. */
     int askedWays = -1;
 
+    boolean offeredAsPieces;
     boolean pulled;
     boolean held;
 
@@ -147,6 +149,11 @@ public final class Lender {
       this.block = block;
       this.home = home;
       this.regions = new Registrations(home.segment().bytes());
+    }
+
+    /** Memory that may be a file is looked at, in {@link #offer}, before this end touches it. */
+    boolean mustBeOffered() {
+      return !inPlace && home.segment().key() != null;
     }
 
     void forget() {
@@ -185,8 +192,8 @@ public final class Lender {
         if (serviceProcess == null && bodyLength >= Long.BYTES) {
           serviceProcess = ProcessHandle.of(buffer.getLong(body)).orElse(null);
         }
-        loan.askedWays = code & (BufferFrames.IN_PLACE | BufferFrames.BY_RDMA);
-        offer(loan);
+        onAsked(
+            loan, code & (BufferFrames.IN_PLACE | BufferFrames.BY_RDMA | BufferFrames.DROP_NAME));
       }
       case BufferFrames.PULL -> onPull(loan);
       case BufferFrames.BYTES -> onBytes(loan, code, buffer, body, bodyLength);
@@ -197,6 +204,11 @@ public final class Lender {
       case BufferFrames.RETURN -> finish(loan, code == BufferFrames.MAY_STILL_WRITE);
       default -> throw BufferFrames.outOfTurn(type);
     }
+  }
+
+  private void onAsked(Loan loan, int ways) {
+    loan.askedWays = ways;
+    offer(loan);
   }
 
   /** Answers an ASK, once it is the loan's turn. */
@@ -214,14 +226,24 @@ public final class Lender {
     }
     loan.askedWays = -1;
     Known buffer = knownOf(loan);
-    UUID key = buffer.home.segment().key();
-    if ((ways & BufferFrames.IN_PLACE) != 0 && key != null) {
+    Segment segment = buffer.home.segment();
+    UUID key = segment.key();
+    if (segment.isTruncated()) {
+      calls.fail(loan.lending.callId, Reason.BAD_ARGUMENTS, Block.TRUNCATED);
+    } else if ((ways & BufferFrames.DROP_NAME) != 0) {
+      Housekeeping.run(
+          () -> {
+            segment.dropName();
+            end.loop.post(() -> onAsked(loan, ways & ~BufferFrames.DROP_NAME));
+          });
+    } else if ((ways & BufferFrames.IN_PLACE) != 0 && key != null) {
       buffer.inPlace = true;
       send(
           loan, BufferFrames.IN_PLACE, key.getMostSignificantBits(), key.getLeastSignificantBits());
     } else if ((ways & BufferFrames.BY_RDMA) != 0 && remote != null) {
       offerRegion(loan, buffer.regions.get(remote, loan.hold.writes));
     } else {
+      loan.offeredAsPieces = true;
       send(loan, BufferFrames.BY_PIECES, 0, 0);
     }
   }
@@ -297,7 +319,11 @@ public final class Lender {
 
   private boolean isWrittenInPlace(Loan loan) {
     Known buffer = loan.hold.isGranted() ? known.get(loan.block.home().id()) : null;
-    return buffer != null && buffer.inPlace && loan.hold.writes && loan.hold.length > 0;
+    return buffer != null
+        && buffer.inPlace
+        && !loan.offeredAsPieces
+        && loan.hold.writes
+        && loan.hold.length > 0;
   }
 
   private static boolean exitsSoon(ProcessHandle process) {

@@ -23,7 +23,15 @@ public interface Segment {
     return false;
   }
 
-  /** Gives up all but the pages. Called once, and may block. */
+  /** Whether it is a file that has a name, by which it could be truncated. Called on a loop. */
+  default boolean hasName() {
+    return false;
+  }
+
+  /** Deletes the name of its file. Only for whoever allocated it. It may block. */
+  default void dropName() {}
+
+  /** Gives up all but the pages. Called once for each allocation or opening, and may block. */
   default void close() {}
 
   /** Ordinary direct memory, zeroed. It may block. */

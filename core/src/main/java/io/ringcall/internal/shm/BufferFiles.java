@@ -1,5 +1,6 @@
 package io.ringcall.internal.shm;
 
+import static io.ringcall.internal.shm.BufferFile.HEADER_BYTES;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
@@ -14,14 +15,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
-import java.nio.channels.FileChannel.MapMode;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,21 +28,17 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * The shared buffers of {@code shm://}: a file each, in the services' folder. The first half of a
  * buffer's key names its file. The second is in the file's first page, so that a service maps a
- * file only for a caller who can read it. The owner holds a lock on it, and anybody may delete one
- * that has none.
+ * file only for a caller who can read it.
  *
- * <p>Touching a page that was cut off a file can crash a JVM, so a file has a name only while a
- * server may need that. {@link Neighbours} open the owner's descriptor instead.
+ * <p>Touching a page that was cut off a file can crash a JVM, so no handler is given a file that
+ * has a name. {@link Neighbours} open the owner's descriptor, and need none. For other servers the
+ * file keeps its name until the first of them has mapped it.
  */
 final class BufferFiles implements SharedMemory {
   private static final String SUFFIX = ".ringcall-buffer";
-  private static final int HEADER_BYTES = 4096;
 
   /** The low bits of a file's name. Those above them are its owner's process id. */
   private static final int RANDOM_BITS = 40;
-
-  /** This process's own files. Closing a second channel to one would drop its lock. */
-  private static final Map<Path, BufferFile> OWNED = new ConcurrentHashMap<>();
 
   private static final Set<Path> SWEPT_FOLDERS = ConcurrentHashMap.newKeySet();
 
@@ -51,36 +46,6 @@ final class BufferFiles implements SharedMemory {
 
   BufferFiles(Settings settings) {
     this.settings = settings;
-  }
-
-  private record BufferFile(Path path, UUID key, FileChannel channel, ByteBuffer bytes)
-      implements Segment {
-    @Override
-    public boolean isTruncated() {
-      return RingFile.isShorter(channel, (long) HEADER_BYTES + bytes.capacity());
-    }
-
-    @Override
-    public void close() {
-      if (OWNED.containsKey(path)) {
-        ServiceFiles.delete(path);
-        OWNED.remove(path);
-      }
-      Quietly.close(channel);
-    }
-  }
-
-  /** A service's hold on a file that its own process owns. */
-  private record OwnFile(BufferFile file) implements Segment {
-    @Override
-    public ByteBuffer bytes() {
-      return file.bytes;
-    }
-
-    @Override
-    public boolean isTruncated() {
-      return file.isTruncated();
-    }
   }
 
   @Override
@@ -100,19 +65,15 @@ final class BufferFiles implements SharedMemory {
     FileChannel channel =
         FileChannel.open(path, Set.of(CREATE_NEW, READ, WRITE), FileAccess.OWNER_ONLY);
     try {
-      synchronized (OWNED) {
-        OWNED.put(path, new BufferFile(path, key, channel, ByteBuffer.allocate(0)));
-        channel.lock();
-      }
+      BufferFile.own(path, channel);
       FileAccess.of(settings).grant(path);
-      dropNameIfUnneeded(folder, path);
+      if (!mayHaveStrangers(folder)) {
+        ServiceFiles.delete(path);
+      }
       RingFile.fill(channel, 0, key.getLeastSignificantBits(), (long) HEADER_BYTES + size);
-      BufferFile file = map(path, key, channel, size);
-      OWNED.put(path, file);
-      return file;
+      return BufferFile.map(path, key, channel, size);
     } catch (IOException e) {
-      ServiceFiles.delete(path);
-      OWNED.remove(path);
+      BufferFile.deleteOwn(path);
       Quietly.close(channel);
       throw new IOException(
           "could not reserve %d bytes in %s, where %d are free: %s; make room, or change option dir"
@@ -123,15 +84,14 @@ final class BufferFiles implements SharedMemory {
 
   @Override
   public Segment open(UUID key, int size) throws IOException {
-    Path folder = ServiceFolder.find(settings);
-    Path path = pathOf(folder, key);
-    BufferFile own = OWNED.get(path);
-    if (own != null && own.key.equals(key) && own.bytes.capacity() == size) {
-      dropNameIfUnneeded(folder, path);
-      return new OwnFile(own);
+    BufferFile mapped = BufferFile.share(key, size);
+    if (mapped != null) {
+      return mapped;
     }
+    Path path = pathOf(ServiceFolder.find(settings), key);
     Path descriptor = Neighbours.findDescriptor(key.getMostSignificantBits() >>> RANDOM_BITS, path);
-    if (own != null || (descriptor == null && !Files.isRegularFile(path, NOFOLLOW_LINKS))) {
+    if (BufferFile.isOwn(path)
+        || (descriptor == null && !Files.isRegularFile(path, NOFOLLOW_LINKS))) {
       throw notOffered(path);
     }
     FileChannel channel =
@@ -145,10 +105,7 @@ final class BufferFiles implements SharedMemory {
           || secret.getLong(0) != key.getLeastSignificantBits()) {
         throw notOffered(path);
       }
-      if (descriptor != null) {
-        dropNameIfUnneeded(folder, path);
-      }
-      return map(path, key, channel, size);
+      return BufferFile.map(path, key, channel, size);
     } catch (IOException e) {
       Quietly.close(channel);
       throw e;
@@ -161,36 +118,24 @@ final class BufferFiles implements SharedMemory {
     return new UUID(Neighbours.OWN_PROCESS << RANDOM_BITS | name, random.getLeastSignificantBits());
   }
 
-  private static void dropNameIfUnneeded(Path folder, Path path) {
-    if (Files.exists(path, NOFOLLOW_LINKS) && Neighbours.areAllServersIn(folder)) {
-      ServiceFiles.delete(path);
+  /** Whether a server that is no neighbour is in the folder, or may be the first to come. */
+  private boolean mayHaveStrangers(Path folder) {
+    try {
+      List<ServiceFiles> servers = ServiceFiles.allIn(folder);
+      return servers.isEmpty()
+          ? settings.find(ShmOptions.GROUP).isPresent() || !Neighbours.haveToThemselves(folder)
+          : !servers.stream().allMatch(Neighbours::includes);
+    } catch (IOException | DirectoryIteratorException anothersFolder) {
+      return true;
     }
   }
 
   /** Deletes the files of callers that have died. */
   static void sweep(Path folder) {
     try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*" + SUFFIX)) {
-      for (Path path : files) {
-        synchronized (OWNED) {
-          deleteIfAbandoned(path);
-        }
-      }
+      files.forEach(BufferFile::deleteIfAbandoned);
     } catch (IOException | DirectoryIteratorException e) {
       Log.debug("could not look for abandoned buffers in " + folder + ": " + e);
-    }
-  }
-
-  // An empty file may be one that its owner is about to lock.
-  private static void deleteIfAbandoned(Path path) {
-    if (OWNED.containsKey(path) || !Files.isRegularFile(path, NOFOLLOW_LINKS)) {
-      return;
-    }
-    try (FileChannel channel = FileChannel.open(path, WRITE, NOFOLLOW_LINKS)) {
-      if (channel.size() > 0 && channel.tryLock() != null) {
-        Files.deleteIfExists(path);
-      }
-    } catch (IOException | OverlappingFileLockException inUse) {
-      Log.debug("leaving " + path + ": " + inUse);
     }
   }
 
@@ -198,12 +143,9 @@ final class BufferFiles implements SharedMemory {
     return folder.resolve(HexFormat.of().toHexDigits(key.getMostSignificantBits()) + SUFFIX);
   }
 
-  private static BufferFile map(Path path, UUID key, FileChannel channel, int size)
-      throws IOException {
-    return new BufferFile(path, key, channel, channel.map(MapMode.READ_WRITE, HEADER_BYTES, size));
-  }
-
   private static IOException notOffered(Path path) {
-    return new IOException(path + " is out of reach, or not the file that the caller offered");
+    return new IOException(
+        path
+            + " is gone, or not the caller's file; a server of another user or container can map a buffer only if it is the first to borrow it");
   }
 }

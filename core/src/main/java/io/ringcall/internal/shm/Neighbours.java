@@ -2,10 +2,8 @@ package io.ringcall.internal.shm;
 
 import io.ringcall.internal.Log;
 import java.io.IOException;
-import java.nio.file.DirectoryIteratorException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,25 +29,26 @@ final class Neighbours {
     }
   }
 
-  /** Whether the folder has servers, and each is this process or its neighbour. */
-  static boolean areAllServersIn(Path folder) {
+  /** Whether the server is this process or its neighbour. */
+  static boolean includes(ServiceFiles server) {
     try {
-      List<ServiceFiles> servers = ServiceFiles.allIn(folder);
-      for (ServiceFiles server : servers) {
-        if (!ServiceFolder.isOurs(server.process())
-            || !Files.isSameFile(server.process(), server.lock())) {
-          return false;
-        }
-      }
-      return !servers.isEmpty();
-    } catch (IOException | DirectoryIteratorException outOfReach) {
+      return ServiceFolder.isOurs(server.process())
+          && Files.isSameFile(server.process(), server.lock());
+    } catch (IOException outOfReach) {
       return false;
     }
   }
 
+  /** Whether the folder is this user's, on Linux, and not a volume that containers may share. */
+  static boolean haveToThemselves(Path folder) throws IOException {
+    return Files.isDirectory(descriptorsOf(OWN_PROCESS))
+        && ServiceFolder.isOurs(folder)
+        && deviceOf(folder).equals(deviceOf(folder.resolve("..")));
+  }
+
   /** A path to the file that a neighbour has open under this name, or null. */
   static @Nullable Path findDescriptor(long process, Path file) {
-    Path descriptors = Path.of("/proc", Long.toString(process), "fd");
+    Path descriptors = descriptorsOf(process);
     String[] numbers = descriptors.toFile().list();
     // Only the last part of the name counts, as a folder may be mounted elsewhere there.
     String name = "/" + file.getFileName();
@@ -69,6 +68,14 @@ final class Neighbours {
       }
     }
     return null;
+  }
+
+  private static Path descriptorsOf(long process) {
+    return Path.of("/proc", Long.toString(process), "fd");
+  }
+
+  private static Object deviceOf(Path path) throws IOException {
+    return Files.getAttribute(path, "unix:dev");
   }
 
   private static String targetOf(Path descriptor) {

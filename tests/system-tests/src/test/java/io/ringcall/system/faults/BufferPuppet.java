@@ -30,6 +30,7 @@ public final class BufferPuppet {
   private Object obey(String command, String address) {
     return switch (command) {
       case "serve" -> Server.bind(address, store.service()).block(PATIENCE).address();
+      case "allocate" -> allocate(Device.at(address)).size();
       case "lend" -> lend(Device.at(address));
       case "views" -> store.views.size();
       case "fill" -> fill();
@@ -38,10 +39,15 @@ public final class BufferPuppet {
     };
   }
 
-  private int lend(Device device) {
+  private SharedBuffer allocate(Device device) {
+    device.ready().block(PATIENCE);
     SharedBuffer buffer = device.allocate(1 << 20);
     buffers.add(buffer);
-    device.proxy(Store.Api.class).keep(buffer).subscribe();
+    return buffer;
+  }
+
+  private int lend(Device device) {
+    device.proxy(Store.Api.class).keep(allocate(device)).subscribe();
     return buffers.size();
   }
 

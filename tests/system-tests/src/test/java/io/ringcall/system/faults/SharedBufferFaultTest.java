@@ -128,16 +128,15 @@ class SharedBufferFaultTest extends FaultCase {
   }
 
   @Test
-  void aBufferHasNoFileToTruncateOnceItsServerIsKnown() {
+  void aBufferHasNoFileToTruncateBeforeOrAfterItsServerStarts() {
     String address = Site.freeAddress(Carrier.SHM);
     Device device = deviceFor(Carrier.SHM, address, "");
     try (SharedBuffer early = device.allocate(SIZE)) {
-      assertThat(bufferFiles()).hasSize(1);
-      child.serve(site.forServer(Carrier.SHM, address, PATIENT));
-      lend(child, device.proxy(Api.class), early);
       assertThat(bufferFiles()).isEmpty();
+      child.serve(site.forServer(Carrier.SHM, address, PATIENT));
       try (SharedBuffer late = device.allocate(SIZE)) {
         assertThat(bufferFiles()).isEmpty();
+        lend(child, device.proxy(Api.class), early);
         lend(child, device.proxy(Api.class), late);
 
         child.ask("fill");
@@ -149,29 +148,79 @@ class SharedBufferFaultTest extends FaultCase {
   }
 
   @Test
-  void aFileThatKeepsItsNameFailsOnlyItsOwnCallsIfItIsTruncated() throws IOException {
+  void aFileThatNeededItsNameLosesItBeforeAHandlerWritesInPlace() throws IOException {
     Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
-    Api api = device.proxy(Api.class);
     addServerOutOfReach();
     try (SharedBuffer buffer = device.allocate(SIZE)) {
-      expect(api.fill(buffer, (byte) 1, SIZE), SIZE);
+      assertThat(bufferFiles()).hasSize(1);
+
+      lend(child, device.proxy(Api.class), buffer);
+
+      assertThat(bufferFiles()).isEmpty();
+      child.ask("fill");
+      assertThat(contentOf(buffer)).containsOnly(9);
+      device.close();
+    }
+  }
+
+  @Test
+  void aServersConnectionsShareOneMappingOfABuffer() {
+    String address = serveIn(child, Carrier.SHM, "");
+    List<Device> devices = List.of(dial(Carrier.SHM, address, ""), dial(Carrier.SHM, address, ""));
+    try (SharedBuffer buffer = devices.get(0).allocate(SIZE)) {
+      lend(child, devices.get(0).proxy(Api.class), buffer.slice(0, 10));
+      expect(devices.get(1).call(SAME, 1), 1);
+      long mappings = child.usage().mappings();
+
+      lend(child, devices.get(1).proxy(Api.class), buffer.slice(10, 10));
+
+      assertThat(child.usage().mappings()).isEqualTo(mappings);
+      child.ask("fill");
+      assertThat(contentOf(buffer.slice(0, 20))).containsOnly(9);
+      devices.forEach(Device::close);
+    }
+  }
+
+  @Test
+  void aFileThatIsTruncatedBeforeItsFirstLoanFailsOnlyItsOwnCalls() throws IOException {
+    Device shm = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
+    Device tcp = dial(Carrier.TCP, serveIn(child, Carrier.TCP, ""), "");
+    addServerOutOfReach();
+    try (SharedBuffer buffer = shm.allocate(SIZE)) {
       try (FileChannel file = FileChannel.open(bufferFiles().get(0), StandardOpenOption.WRITE)) {
         file.truncate(0);
       }
 
-      expectFailure(api.sum(buffer), Reason.BAD_ARGUMENTS, false, "truncated");
-      expect(device.call(SAME, 1), 1);
+      for (Device device : List.of(shm, tcp)) {
+        Api api = device.proxy(Api.class);
+        expectFailure(api.sum(buffer), Reason.BAD_ARGUMENTS, false, "truncated");
+        expectFailure(api.fillBlank(buffer, (byte) 1, 1), Reason.BAD_ARGUMENTS, false, "truncated");
+        expect(device.call(SAME, 1), 1);
+      }
     }
     until(() -> bufferFiles().isEmpty());
   }
 
   @Test
-  void theNamedFileOfAKilledCallerIsDeleted() throws IOException {
-    Store store = new Store();
-    Server server = serveHere(Carrier.SHM, store.service(), "");
+  void aFileThatIsTruncatedThroughAnOldDescriptorReachesNoMoreHandlers() throws IOException {
+    Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
+    Api api = device.proxy(Api.class);
     addServerOutOfReach();
-    child.ask("lend " + site.forCaller(Carrier.SHM, server.address(), PATIENT));
-    until(() -> store.views.size() == 1);
+    try (SharedBuffer buffer = device.allocate(SIZE);
+        FileChannel file = FileChannel.open(bufferFiles().get(0), StandardOpenOption.WRITE)) {
+      expect(api.fill(buffer, (byte) 1, SIZE), SIZE);
+      file.truncate(0);
+
+      expectFailure(api.sum(buffer), Reason.BAD_ARGUMENTS, false, "truncated");
+      expect(device.call(SAME, 1), 1);
+    }
+  }
+
+  @Test
+  void theNamedFileOfAKilledCallerIsDeleted() throws IOException {
+    Server server = serveHere(Carrier.SHM, new Store().service(), "");
+    addServerOutOfReach();
+    child.ask("allocate " + site.forCaller(Carrier.SHM, server.address(), PATIENT));
     assertThat(bufferFiles()).hasSize(1);
 
     child.kill();
