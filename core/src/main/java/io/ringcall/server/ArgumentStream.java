@@ -7,11 +7,13 @@ import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.flow.Demand;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.ItemReceiver;
+import io.ringcall.internal.flow.LargeMessage;
 import io.ringcall.internal.flow.MessageReceiver;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.loop.Activity;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
+import io.ringcall.internal.payload.TrailingArray;
 import io.ringcall.internal.wire.Feature;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.Refusal;
@@ -96,10 +98,17 @@ final class ArgumentStream implements MessageReceiver.Recipient {
   }
 
   @Override
-  public void onMessage(ByteBuffer message, ClaimPool.@Nullable Claim claim) {
+  public @Nullable TrailingArray findArray(ByteBuffer start, int length) {
+    return TrailingArray.find(call.handler.function().items().orElseThrow(), start, length);
+  }
+
+  @Override
+  public void onMessage(LargeMessage message, ClaimPool.@Nullable Claim claim) {
     try {
-      deliver(message, 0, message.capacity());
+      reader.endWith(message.array);
+      deliver(message.bytes, 0, message.length);
     } finally {
+      reader.endWith(null);
       if (claim != null) {
         claim.release();
       }

@@ -11,6 +11,7 @@ import io.ringcall.internal.payload.PayloadException;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.payload.TrailingArray;
 import io.ringcall.internal.service.Handler;
 import io.ringcall.internal.service.HandlerTable;
 import io.ringcall.internal.wire.Feature;
@@ -18,6 +19,7 @@ import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import io.ringcall.server.CallLog.Traced;
 import io.ringcall.server.Responder.State;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -72,6 +74,15 @@ final class CallRunner {
   boolean isFireAndForget(int functionId) {
     Handler<?, ?> handler = handlers.find(functionId);
     return handler != null && handler.kind() == Kind.FIRE_AND_FORGET;
+  }
+
+  /** The array that ends a large request's arguments, if it can be handed to the handler whole. */
+  @Nullable TrailingArray findArray(Request request, ByteBuffer start, int length) {
+    Handler<?, ?> handler = handlers.find(request.functionId);
+    // An interceptor may have the arguments decoded again, after the handler has changed them.
+    return handler == null || request.hasNullArgument || !resources.interceptors.isEmpty()
+        ? null
+        : TrailingArray.find(handler.function().arguments(), start, length);
   }
 
   /** Gives the users' code that follows the server's context class loader. */
@@ -168,6 +179,7 @@ final class CallRunner {
     A argument;
     try {
       into.open(request.buffer, request.offset, request.length);
+      into.endWith(request.array);
       into.carryNull(responder.has(Feature.NAMES));
       if (request.hasNullArgument) {
         into.expectNullArgument();
@@ -176,6 +188,8 @@ final class CallRunner {
     } catch (Throwable e) {
       int status = into.exceededHeap() ? Status.ARGUMENTS_TOO_LARGE : Status.BAD_ARGUMENTS;
       throw unreadable(handler, "the arguments", status, e, call);
+    } finally {
+      into.endWith(null);
     }
     if (request.claim != null) {
       request.claim.onDecoded(into.heapCost());

@@ -3,10 +3,12 @@ package io.ringcall.server;
 import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.flow.Demand;
 import io.ringcall.internal.flow.FlowEnd;
+import io.ringcall.internal.flow.LargeMessage;
 import io.ringcall.internal.flow.MemoryAccount;
 import io.ringcall.internal.flow.MessageReceiver;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.payload.SpareBuffers;
+import io.ringcall.internal.payload.TrailingArray;
 import io.ringcall.internal.wire.Metadata;
 import io.ringcall.internal.wire.Status;
 import java.nio.ByteBuffer;
@@ -164,11 +166,17 @@ final class PendingRequests {
     }
 
     @Override
-    public void onMessage(ByteBuffer message, ClaimPool.@Nullable Claim claim) {
-      int payloadLength = message.capacity() - metadataLength;
+    public @Nullable TrailingArray findArray(ByteBuffer start, int length) {
+      return runner.findArray(request, start, length - metadataLength);
+    }
+
+    @Override
+    public void onMessage(LargeMessage message, ClaimPool.@Nullable Claim claim) {
+      ByteBuffer bytes = message.bytes;
       request.claim = claim;
-      request.setPayload(message, 0, payloadLength);
-      request.metadata = Metadata.decode(message, payloadLength, metadataLength);
+      request.setPayload(bytes, 0, message.length - metadataLength);
+      request.array = message.array;
+      request.metadata = Metadata.decode(bytes, bytes.capacity() - metadataLength, metadataLength);
       joinQueue();
     }
 

@@ -1,6 +1,7 @@
 package io.ringcall.server;
 
 import io.ringcall.internal.flow.ClaimPool;
+import io.ringcall.internal.payload.TrailingArray;
 import io.ringcall.internal.wire.Body;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -25,6 +26,9 @@ final class Request implements CallLog.Traced {
   ByteBuffer buffer = Body.allocate(0);
   int offset;
   int length;
+
+  /** The end of the payload, if that is not in the buffer. */
+  @Nullable TrailingArray array;
 
   /** Set for a large message, whose buffer is its own. The call that serves it releases it. */
   ClaimPool.@Nullable Claim claim;

@@ -11,7 +11,10 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.buffer.BufferFrames;
 import io.ringcall.internal.buffer.Lender;
 import io.ringcall.internal.dialect.MetadataFrames;
+import io.ringcall.internal.flow.ClaimPool;
 import io.ringcall.internal.flow.FlowEnd;
+import io.ringcall.internal.flow.LargeMessage;
+import io.ringcall.internal.flow.MessageReceiver;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.Peer;
@@ -19,6 +22,7 @@ import io.ringcall.internal.link.Rejection;
 import io.ringcall.internal.payload.Payloads;
 import io.ringcall.internal.payload.SlotReader;
 import io.ringcall.internal.payload.SlotWriter;
+import io.ringcall.internal.payload.TrailingArray;
 import io.ringcall.internal.replica.Replica;
 import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.Feature;
@@ -327,11 +331,7 @@ final class NativeConnection extends FlowEnd implements Connection {
     if (messagesIn.size() > leases.size()) {
       throw new WireException("more large messages were announced than there are calls");
     }
-    messagesIn.expect(
-        id,
-        (int) length,
-        Pace.PUSHED,
-        (message, claim) -> onMessage(type, id, status, message, 0, message.capacity()));
+    messagesIn.expect(id, (int) length, Pace.PUSHED, new Announced(type, id, status));
   }
 
   private void onMessage(int type, int id, int code, ByteBuffer buffer, int body, int length) {
@@ -515,5 +515,36 @@ final class NativeConnection extends FlowEnd implements Connection {
   @Override
   public String toString() {
     return replica.toString();
+  }
+
+  /** A large reply, item or welcome, whose pieces are on their way. */
+  private final class Announced implements MessageReceiver.Recipient {
+    private final int type;
+    private final int id;
+    private final int status;
+
+    Announced(int type, int id, int status) {
+      this.type = type;
+      this.id = id;
+      this.status = status;
+    }
+
+    @Override
+    public @Nullable TrailingArray findArray(ByteBuffer start, int length) {
+      Exchange<?, ?> exchange = status == Status.OK ? find(id) : null;
+      return exchange == null
+          ? null
+          : TrailingArray.find(resolve(exchange.function).result(), start, length);
+    }
+
+    @Override
+    public void onMessage(LargeMessage message, ClaimPool.@Nullable Claim claim) {
+      reader.endWith(message.array);
+      try {
+        NativeConnection.this.onMessage(type, id, status, message.bytes, 0, message.length);
+      } finally {
+        reader.endWith(null);
+      }
+    }
   }
 }

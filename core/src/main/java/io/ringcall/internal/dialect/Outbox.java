@@ -84,7 +84,7 @@ public final class Outbox {
 
   /** Whether sending the open payload would hold no heap. */
   public boolean leavesAtOnce(SlotWriter payload) {
-    return inSlot && payload.overflow() == null;
+    return inSlot && payload.isInPlace();
   }
 
   /** Sends the open payload, which fits {@link #slotCapacity}, as one frame. */

@@ -3,10 +3,11 @@ package io.ringcall.internal.flow;
 import io.ringcall.internal.dialect.Outbox;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.payload.SpareBuffers;
+import io.ringcall.internal.payload.TrailingArray;
+import io.ringcall.internal.wire.Body;
 import io.ringcall.internal.wire.NativeFrame;
 import io.ringcall.internal.wire.WireException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,9 +25,13 @@ public final class MessageReceiver {
   public interface Recipient {
     /**
      * Takes the whole message, and the duty to release its claim. One with no claim is lent only
-     * until this returns. Any other may go to {@link SpareBuffers} when it has been read.
+     * until this returns. Any other's bytes may go to {@link SpareBuffers} when they have been
+     * read.
      */
-    void onMessage(ByteBuffer message, ClaimPool.@Nullable Claim claim);
+    void onMessage(LargeMessage message, ClaimPool.@Nullable Claim claim);
+
+    /** Is shown the first piece of a bulk message. See {@link TrailingArray#find}. */
+    @Nullable TrailingArray findArray(ByteBuffer start, int length);
 
     /** Whether it keeps the claim for as long as a stream is open. */
     default boolean isLongLived() {
@@ -112,8 +117,9 @@ public final class MessageReceiver {
           "a piece of %d bytes at %d does not fit its message of %d"
               .formatted(length, position, message.length));
     }
-    ByteBuffer bytes = message.bytes == null ? allocate(message) : message.bytes;
-    bytes.put(position, buffer, piece, length);
+    LargeMessage content =
+        message.content == null ? allocate(message, buffer, piece, length) : message.content;
+    content.put(position, buffer, piece, length);
     message.received += length;
     if (message.received == message.length) {
       forget(message);
@@ -123,9 +129,9 @@ public final class MessageReceiver {
       if (tellsOfMemory && message.pace != Pace.PUSHED) {
         uploadWindow.topUp(message.length);
       }
-      message.recipient.onMessage(bytes, message.claim);
+      message.recipient.onMessage(content, message.claim);
       if (message.claim == null) {
-        SpareBuffers.give(bytes);
+        SpareBuffers.give(content.bytes);
       }
       claimForOldest(message.lane);
     }
@@ -158,7 +164,7 @@ public final class MessageReceiver {
     List.copyOf(byId.keySet()).forEach(this::discard);
   }
 
-  private ByteBuffer allocate(Arriving message) {
+  private LargeMessage allocate(Arriving message, ByteBuffer buffer, int piece, int length) {
     if (message.pace == Pace.PUSHED) {
       if (message.lane.pushed != null) {
         throw new WireException("the pieces of a large message began inside another's");
@@ -166,10 +172,12 @@ public final class MessageReceiver {
       message.lane.pushed = message;
       account.addHeld(message.length);
     }
-    ByteBuffer bytes =
-        SpareBuffers.take(message.length).slice(0, message.length).order(ByteOrder.LITTLE_ENDIAN);
-    message.bytes = bytes;
-    return bytes;
+    TrailingArray array =
+        message.lane == bulkLane
+            ? message.recipient.findArray(Body.copy(buffer, piece, length), message.length)
+            : null;
+    message.content = new LargeMessage(message.length, array);
+    return message.content;
   }
 
   private void claimForOldest(Lane lane) {
@@ -237,7 +245,7 @@ public final class MessageReceiver {
     final Lane lane;
     ClaimPool.@Nullable Claim claim;
     boolean granted;
-    @Nullable ByteBuffer bytes;
+    @Nullable LargeMessage content;
     int received;
 
     Arriving(int id, int length, Pace pace, Recipient recipient, Lane lane) {

@@ -49,17 +49,27 @@ public final class MessageSender {
 
   /** Sends the payload that is open in the outbox. {@code pace} matters only if it is large. */
   public void send(SlotWriter payload, int kind, int id, int code, long extra, Pace pace) {
-    ByteBuffer overflow = payload.overflow();
-    if (overflow == null || payload.length() <= outbox.slotCapacity()) {
+    if (payload.isInPlace() || payload.length() <= outbox.slotCapacity()) {
       outbox.send(payload, kind, id, code, extra);
     } else {
-      int length = (int) payload.length();
-      if (pace != Pace.PUSHED && uploadCredit.trySpend(length)) {
-        int prepaid = kind | NativeFrame.kind(0, NativeFrame.FLAG_PREPAID, 0);
-        announce(new Departing(id, overflow, length, Pace.PREPAID), prepaid, code, extra);
-      } else {
-        announce(new Departing(id, overflow, length, pace), kind, code, extra);
+      sendLarge(payload, kind, id, code, extra, pace);
+    }
+  }
+
+  private void sendLarge(SlotWriter payload, int kind, int id, int code, long extra, Pace pace) {
+    int length = (int) payload.length();
+    boolean prepaid = pace != Pace.PUSHED && uploadCredit.trySpend(length);
+    ByteBuffer bytes = payload.startOfOverflow(outbox.slotCapacity());
+    Departing message = new Departing(id, bytes, length, prepaid ? Pace.PREPAID : pace);
+    int flags = NativeFrame.kind(0, prepaid ? NativeFrame.FLAG_PREPAID : 0, 0);
+    try {
+      announce(message, kind | flags, code, extra);
+      // The first piece has the peer make its array, which takes longer than our copy meanwhile.
+      if (payload.hasLateArray() && message == next()) {
+        trySendPiece(message);
       }
+    } finally {
+      payload.copyLateArray();
     }
   }
 
@@ -127,13 +137,11 @@ public final class MessageSender {
     int allowance = PIECE_BYTES_PER_TURN;
     // Each piece books the next flush, which carries on with the rest.
     for (Departing message; allowance > 0 && (message = next()) != null; ) {
-      int length = Math.min(outbox.slotCapacity(), message.length - message.sent);
-      if (!outbox.trySendPiece(message.id, message.bytes, message.sent, length)) {
+      int length = trySendPiece(message);
+      if (length == 0) {
         break;
       }
-      smallGoesNext = laneOf(message) == bulkLane;
       allowance -= HEADER_LENGTH + length;
-      message.sent += length;
       if (message.sent == message.length) {
         onSent(laneOf(message).remove());
       }
@@ -147,6 +155,17 @@ public final class MessageSender {
     smallLane.clear();
     bulkLane.clear();
     List.copyOf(byId.values()).forEach(this::free);
+  }
+
+  /** Returns the piece's length, or 0 if the link is full. */
+  private int trySendPiece(Departing message) {
+    int length = Math.min(outbox.slotCapacity(), message.length - message.sent);
+    if (!outbox.trySendPiece(message.id, message.bytes, message.sent, length)) {
+      return 0;
+    }
+    smallGoesNext = laneOf(message) == bulkLane;
+    message.sent += length;
+    return length;
   }
 
   private @Nullable Departing next() {

@@ -18,7 +18,11 @@ final class ArrayLayout extends Layout {
   @Override
   void write(Object array, SlotWriter writer) {
     writer.writeCount(Array.getLength(array));
-    writeElements(array, writer);
+    if (array instanceof byte[] bytes) {
+      writer.writeArray(bytes);
+    } else {
+      writeElements(array, writer);
+    }
   }
 
   @Override

@@ -20,6 +20,7 @@ final class CodecLayout extends Layout {
 
   @Override
   void write(Object value, SlotWriter writer) {
+    writer.setArraysKeep(false);
     if (alone) {
       codec.encode(value, writer);
     } else {

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The built-in codecs, for {@link Codec} to hand out. */
 public final class Codecs implements CodecFactory {
-  private static final Codec<byte[]> BYTES =
+  static final Codec<byte[]> BYTES =
       new Codec<>() {
         @Override
         public void encode(byte[] value, PayloadWriter writer) {
-          writer.writeBytes(Layout.refuseNull(value));
+          ((SlotWriter) writer).writeArray(Layout.refuseNull(value));
         }
 
         @Override
@@ -28,6 +28,11 @@ public final class Codecs implements CodecFactory {
   @Override
   public Codec<byte[]> bytes() {
     return BYTES;
+  }
+
+  /** Whether the codec is one of ours that may write an array. */
+  static boolean isBuiltIn(Codec<?> codec) {
+    return codec == BYTES || codec instanceof ArgumentsCodec || codec instanceof ValueCodec;
   }
 
   @SuppressWarnings("unchecked") // It reads and writes nothing, whatever the type.

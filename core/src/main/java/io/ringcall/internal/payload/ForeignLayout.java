@@ -27,7 +27,7 @@ final class ForeignLayout extends Layout {
     return NOTHING;
   }
 
-  private static void skip(Shape shape, SlotReader reader) {
+  static void skip(Shape shape, SlotReader reader) {
     if (shape instanceof Shape.OptionalOf optional) {
       if (reader.readBoolean()) {
         skip(optional.value(), reader);

@@ -14,6 +14,7 @@ public final class Payloads {
 
   public static <A extends @Nullable Object> void encodeArguments(
       DeviceFunction<A, ?> function, A argument, SlotWriter writer) {
+    writer.setArraysKeep(Codecs.isBuiltIn(function.arguments()));
     function.arguments().encode(argument, writer);
     writer.finish();
   }
@@ -29,6 +30,7 @@ public final class Payloads {
     if (function.result() instanceof SizedResultCodec sized) {
       sized.write(argument, result, writer);
     } else {
+      writer.setArraysKeep(Codecs.isBuiltIn(function.result()));
       function.result().encode(result, writer);
     }
     writer.finish();

@@ -49,6 +49,11 @@ final class RecordLayout extends Layout {
             : new ArrangedBody(structure, shape, Arrangement.asDeclared(parts));
   }
 
+  /** The components as they are on the wire, or none if that has another version of the record. */
+  List<Part> parts() {
+    return parts;
+  }
+
   @Override
   void write(Object value, SlotWriter writer) {
     writer.draft();

@@ -29,6 +29,8 @@ public final class SlotReader extends Cursor implements PayloadReader {
   /** What holds a copy of a slot's payload. One over {@link #MAX_SCRATCH} is a borrowed spare. */
   private ByteBuffer scratch = NO_BYTES;
 
+  private @Nullable TrailingArray trailing;
+
   /** Starts on the {@code length} bytes at {@code offset}. */
   public void open(ByteBuffer buffer, int offset, int length) {
     lend(buffer, offset);
@@ -37,6 +39,13 @@ public final class SlotReader extends Cursor implements PayloadReader {
     firstNull = NO_NULL;
     nullArgument = false;
     heapCost = 0;
+  }
+
+  /**
+   * Says that the payload's last bytes are in this array, and not in its buffer. Null undoes that.
+   */
+  public void endWith(@Nullable TrailingArray array) {
+    trailing = array;
   }
 
   /** Roughly what the objects of the latest payload take beyond its own length. */
@@ -124,9 +133,12 @@ public final class SlotReader extends Cursor implements PayloadReader {
     return copyOf(take(length), length);
   }
 
-  /** A new array of the bytes that {@link #take} has passed over. */
+  /** An array, for the caller to keep, of the bytes that {@link #take} has passed over. */
   @SuppressWarnings("ByteBufferBackingArray") // The offset is added.
   byte[] copyOf(int at, int length) {
+    if (trailing != null && at == trailing.offset() && length == trailing.bytes().length) {
+      return trailing.bytes();
+    }
     if (buffer.hasArray()) {
       // Made so, the new array is not zeroed first.
       int from = buffer.arrayOffset() + at;

@@ -3,6 +3,7 @@ package io.ringcall.internal.payload;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
 import io.ringcall.internal.wire.Body;
+import io.ringcall.internal.wire.NativeFrame;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -39,6 +40,14 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
 
   private boolean nullArgument;
 
+  /** Whether no codec of the user's has run, which might refill an array that it has written. */
+  private boolean arraysKeep;
+
+  /** An array that has its place in {@link #array}, and is still to be copied there. */
+  private byte @Nullable [] late;
+
+  private int lateAt;
+
   /** Starts a payload at {@code offset}, where {@code capacity} bytes are free. */
   public void open(ByteBuffer buffer, int offset, int capacity, int maxLength) {
     lend(buffer, offset);
@@ -48,6 +57,13 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     length = 0;
     group = 0;
     nullArgument = false;
+    arraysKeep = false;
+  }
+
+  @Override
+  void dropArray() {
+    super.dropArray();
+    late = null;
   }
 
   /** Allows {@code bytes} more. A payload that has exceeded its limit stays exceeded. */
@@ -68,12 +84,61 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     return room < 0;
   }
 
+  /** Whether the payload is where it was opened, and not in an {@link #overflow}. */
+  public boolean isInPlace() {
+    return !onHeap || !isOpen();
+  }
+
   /**
    * The heap buffer that has the payload from index 0, or null if it is in place. Its user may keep
    * it if the payload is longer than the slot.
    */
   public @Nullable ByteBuffer overflow() {
-    return onHeap && isOpen() ? buffer : null;
+    copyLateArray();
+    return isInPlace() ? null : buffer;
+  }
+
+  /**
+   * The overflow of a payload that is not in place. Only the first {@code bytes} are sure to be
+   * there, until {@link #copyLateArray}.
+   */
+  public ByteBuffer startOfOverflow(int bytes) {
+    if (late != null && lateAt < bytes) {
+      System.arraycopy(late, 0, array, lateAt, Math.min(late.length, bytes - lateAt));
+    }
+    return buffer;
+  }
+
+  public boolean hasLateArray() {
+    return late != null;
+  }
+
+  public void copyLateArray() {
+    if (late != null) {
+      System.arraycopy(late, 0, array, lateAt, late.length);
+      late = null;
+    }
+  }
+
+  /** Says whether the arrays that are written next will stay as they are while this is open. */
+  void setArraysKeep(boolean keep) {
+    arraysKeep = keep;
+  }
+
+  /** Writes a whole array. The copy of a bulk argument or result waits until it is needed. */
+  void writeArray(byte[] bytes) {
+    int at = claim(bytes.length);
+    if (at == NOWHERE) {
+      return;
+    }
+    // Inside a group, the array may come from a getter or an iterator that refills it.
+    if (bytes.length > NativeFrame.EAGER_LIMIT && arraysKeep && onHeap && group == 0) {
+      copyLateArray();
+      late = bytes;
+      lateAt = at;
+    } else {
+      buffer.put(at, bytes);
+    }
   }
 
   @Override
@@ -419,6 +484,7 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
   @SuppressWarnings("ReferenceEquality") // Buffers with equal contents are not the same memory.
   private void moveTo(ByteBuffer target, int offset, int targetCapacity, int stored) {
     if (onHeap) {
+      copyLateArray();
       target.put(offset, array, 0, stored);
       if (buffer != scratch) {
         SpareBuffers.give(buffer);
