@@ -8,7 +8,7 @@ import io.ringcall.internal.wire.RequestTime;
  * the side of running the request. Owned by the loop.
  */
 final class TransitClock {
-  private static final int TOLERANCE_MICROS = 1000;
+  static final int TOLERANCE_MICROS = 1000;
 
   /** The hosts' clocks may drift apart by one part in this many: NTP slews each by half of that. */
   private static final int DRIFT_DIVISOR = 1000;
@@ -24,6 +24,14 @@ final class TransitClock {
     int offset = RequestTime.micros(nowNanos) - RequestTime.sentMicros(extra);
     thisPeriod.observe(offset, nowNanos);
     return Math.max(0, recent.observe(offset, nowNanos) - TOLERANCE_MICROS) * 1000L;
+  }
+
+  /**
+   * How long after {@code nanos} a frame would have come, had it been as quick as the quickest.
+   * Negative if before. Some frame must have been observed.
+   */
+  int leadMicros(long extra, long nanos) {
+    return RequestTime.sentMicros(extra) + recent.offsetMicros - RequestTime.micros(nanos);
   }
 
   /** Forgets old frames, so that a clock that was stopped for a while does no lasting harm. */

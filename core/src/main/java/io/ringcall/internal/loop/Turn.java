@@ -50,6 +50,10 @@ public final class Turn {
     return guarded && !watchful;
   }
 
+  public boolean hasRunUsersCode() {
+    return activity.visits() != visitsAtStart;
+  }
+
   /** The watchdog samples this loop, and its clock is the system's, which cannot jump unseen. */
   void markGuarded() {
     guarded = true;

@@ -4,13 +4,19 @@ import java.util.concurrent.TimeUnit;
 
 /** A loop that the test turns, on a clock that only the test moves. */
 public final class ManualLoop implements Driver {
-  long now;
-  int clockReadings;
+  public long now;
+  public int clockReadings;
   Runnable duringPoll = () -> {};
   public final EventLoop loop = new EventLoop("manual", this::readClock, created -> this);
 
   public ManualLoop() {
     loop.adoptCurrentThread();
+  }
+
+  /** As a loop whose thread the watchdog samples. */
+  public ManualLoop guarded() {
+    loop.turn().markGuarded();
+    return this;
   }
 
   public void turnAfter(long millis) {
@@ -19,7 +25,7 @@ public final class ManualLoop implements Driver {
   }
 
   /** Users' code that takes this long. */
-  void work(long micros) {
+  public void work(long micros) {
     loop.activity().enter(Activity.Kind.HANDLER, "hog");
     now += TimeUnit.MICROSECONDS.toNanos(micros);
     loop.activity().exit();
