@@ -12,7 +12,7 @@ final class BorrowedTurn {
   /** Long enough for a sleeping service to wake. A slower answer hides the cost of being woken. */
   private static final long MAX_SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
-  private static final int POLLS_PER_CLOCK_READING = 256;
+  private static final int POLLS_PER_CLOCK_READING = 64;
 
   private BorrowedTurn() {}
 
@@ -49,6 +49,7 @@ final class BorrowedTurn {
       if (exchange.connection == null) {
         return true;
       }
+      Thread.onSpinWait();
       if (polls == POLLS_PER_CLOCK_READING) {
         giveUpNanos = System.nanoTime() + MAX_SPIN_NANOS;
       } else if (polls % POLLS_PER_CLOCK_READING == 0

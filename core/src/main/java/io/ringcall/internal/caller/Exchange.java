@@ -201,13 +201,12 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
 
   /** Reads the reply that ends the exchange, frees its slot, and then tells the listener. */
   final void onReply(Connection from, int status, ByteBuffer buffer, int body, int length) {
+    boolean unheard = hasEnded();
     R result = null;
     DeviceCallException error = null;
-    if (status == Status.DECLARED_ERROR && length > 0) {
-      error = declaredFailure(from, buffer, body, length);
-    } else if (status != Status.OK && status != Status.EMPTY) {
-      error = remoteFailure(from, status, Body.text(buffer, body, length), null);
-    } else if (status == Status.OK && !hasEnded() && !function.kind().streamsResults()) {
+    if (status != Status.OK && status != Status.EMPTY) {
+      error = failureIn(from, status, buffer, body, length);
+    } else if (status == Status.OK && !unheard && !function.kind().streamsResults()) {
       try {
         result = decode(from, buffer, body, length);
       } catch (Throwable e) {
@@ -215,7 +214,6 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
       }
     }
     // Counted before the slot is free, so that whoever sees the slot sees the count.
-    boolean unheard = hasEnded();
     if (unheard) {
       onUnheard(error);
     }
@@ -351,8 +349,11 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     return failure(from, reason, 0, true, problem, cause);
   }
 
-  private DeviceCallException declaredFailure(
-      Connection from, ByteBuffer buffer, int body, int length) {
+  private DeviceCallException failureIn(
+      Connection from, int status, ByteBuffer buffer, int body, int length) {
+    if (status != Status.DECLARED_ERROR || length == 0) {
+      return remoteFailure(from, status, Body.text(buffer, body, length), null);
+    }
     SlotReader reader = from.reader();
     reader.open(buffer, body, length);
     try {

@@ -1,7 +1,6 @@
 package io.ringcall.internal.payload;
 
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** What a reader and a writer share: the loan of a slot's memory to one thread, for a time. */
 abstract class Cursor {
@@ -14,6 +13,8 @@ abstract class Cursor {
 
   /** The most heap that a cursor keeps between payloads, so that an idle connection is cheap. */
   static final int MAX_SCRATCH = 2_048;
+
+  private static final long NOBODY = 0;
 
   static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
@@ -38,13 +39,14 @@ abstract class Cursor {
   /** How many records are around the value in hand. */
   int depth;
 
-  // Needs no fence: whatever another thread sees here, it is not itself.
-  private @Nullable Thread owner;
+  // Needs no fence: whatever another thread sees here, it is not itself. An id, unlike a thread,
+  // is stored without the collector's barrier.
+  private long ownerId = NOBODY;
   private int loans;
 
   /** Whether a payload has been opened and not yet closed. */
   public final boolean isOpen() {
-    return owner != null;
+    return ownerId != NOBODY;
   }
 
   /** Lets null through, in this payload and all later ones. */
@@ -54,8 +56,11 @@ abstract class Cursor {
 
   /** Ends the loan, after which the memory may be reused or unmapped. */
   public final void close() {
-    owner = null;
-    buffer = NO_BYTES;
+    ownerId = NOBODY;
+    // What is kept is most likely lent again. A link's memory lives as long as this does anyway.
+    if (buffer.capacity() > MAX_SCRATCH && buffer.hasArray()) {
+      buffer = NO_BYTES;
+    }
     if (array.length > MAX_SCRATCH) {
       dropArray();
     }
@@ -66,10 +71,14 @@ abstract class Cursor {
     array = NO_BYTES.array();
   }
 
+  @SuppressWarnings("ReferenceEquality")
   final void lend(ByteBuffer buffer, int base) {
-    this.buffer = buffer;
+    // A store that changes nothing would still cost the collector's barrier.
+    if (this.buffer != buffer) {
+      this.buffer = buffer;
+    }
     this.base = base;
-    owner = Thread.currentThread();
+    ownerId = Thread.currentThread().getId();
     loans++;
     depth = 0;
     onHeap = false;
@@ -95,7 +104,7 @@ abstract class Cursor {
   }
 
   final void checkOwner() {
-    if (owner != Thread.currentThread()) {
+    if (ownerId != Thread.currentThread().getId()) {
       throw misuse();
     }
   }

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * doorbells and looked at one at a time, so a turn costs the same however many there are.
  */
 final class RingDriver implements Driver {
-  private static final int REPOLLS_PER_TURN = 256;
+  private static final int REPOLLS_PER_TURN = 96;
   private static final int POLLS_PER_GLANCE = 4;
   private static final int TURNS_PER_CLOCK_READING = 16;
   private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -45,7 +45,7 @@ final class RingDriver implements Driver {
   public int poll() {
     try {
       int work = justWoke || ++turns % TURNS_PER_CLOCK_READING == 0 ? lookAround() : 0;
-      return work + repoll();
+      return work + pollLinks();
     } catch (InternalError fault) {
       failTruncatedLinks(fault);
       return 1;
@@ -59,19 +59,25 @@ final class RingDriver implements Driver {
 
   @Override
   public int repoll() {
+    // Each look takes the line away from a peer that is halfway through writing it.
+    Thread.onSpinWait();
     try {
-      if (activeCount < count && ++polls % POLLS_PER_GLANCE == 0) {
-        glanceAtOneParkedLink();
-      }
-      int work = 0;
-      for (int i = 0; i < activeCount; i++) {
-        work += links[i].poll();
-      }
-      return work;
+      return pollLinks();
     } catch (InternalError fault) {
       failTruncatedLinks(fault);
       return 1;
     }
+  }
+
+  private int pollLinks() {
+    if (activeCount < count && ++polls % POLLS_PER_GLANCE == 0) {
+      glanceAtOneParkedLink();
+    }
+    int work = 0;
+    for (int i = 0; i < activeCount; i++) {
+      work += links[i].poll();
+    }
+    return work;
   }
 
   @Override

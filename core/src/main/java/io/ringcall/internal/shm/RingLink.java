@@ -219,6 +219,7 @@ final class RingLink implements Link {
   private int deliver(int maxFrames) {
     int count = 0;
     for (int length; count < maxFrames && (length = peek()) != RingReader.EMPTY; count++) {
+      reader.fetch(length);
       try {
         handler.onFrame(memory, reader.frameOffset(), length);
       } catch (RuntimeException | Error e) {

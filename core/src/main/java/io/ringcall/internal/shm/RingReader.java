@@ -17,6 +17,9 @@ public final class RingReader {
   // the writer stalls only at about three quarters.
   private static final int RETURNS_PER_LAP = 8;
 
+  // Beyond this the processor has seen the pattern, and fetches ahead by itself.
+  private static final int MAX_BYTES_TO_FETCH = 1024;
+
   private final ByteBuffer memory;
   private final int ringOffset;
   private final int readPositionOffset;
@@ -26,6 +29,9 @@ public final class RingReader {
 
   private long position;
   private long returned;
+
+  @SuppressWarnings("unused") // Keeps the compiler from dropping a read that only fetches a line.
+  private long fetched;
 
   public RingReader(ByteBuffer memory, RingLayout layout, Side side) {
     this.memory = memory;
@@ -44,6 +50,8 @@ public final class RingReader {
   public int peek() throws ProtocolException {
     long header = (long) WORD.getAcquire(memory, recordOffset());
     if (RingLayout.stampOf(header) != RingLayout.stamp(position)) {
+      // So that both lines of a frame that needs two come together, and not one after the other.
+      fetched = (long) WORD.getAcquire(memory, recordOffset() + RingLayout.LINE);
       return EMPTY;
     }
     int length = (int) header;
@@ -53,6 +61,14 @@ public final class RingReader {
               .formatted(position, Integer.toUnsignedLong(length), maxFrameLength));
     }
     return length;
+  }
+
+  /** Asks for all of the next frame's lines at once, where reading it would wait for each. */
+  void fetch(int length) {
+    int end = frameOffset() + Math.min(length, MAX_BYTES_TO_FETCH);
+    for (int at = recordOffset() + 2 * RingLayout.LINE; at < end; at += RingLayout.LINE) {
+      fetched += memory.get(at);
+    }
   }
 
   /** Where in the memory the next frame is. */
