@@ -24,6 +24,8 @@ public class HandlerItemsTckTest extends PublisherTck {
   public void endCalls() {
     calls.dispose();
     calls = Disposables.composite();
+    // The error that this gives a subscriber who never cancelled must not land in the next test.
+    Ends.await().until(() -> device.stats().streams() == 0);
   }
 
   private Flux<Long> itemsOf(Flux<Long> source) {
