@@ -94,7 +94,7 @@ final class NativeResponder extends Responder {
    * no memory. A large message is never refused: room for its expected size was found before it was
    * made, and one that surprises holds the function's next calls back.
    */
-  void checkRoom(SlotWriter payload) {
+  private void checkRoom(SlotWriter payload) {
     if (!end.outbox.leavesAtOnce(payload)
         && payload.length() <= end.outbox.slotCapacity()
         && !end.account.hasRoomToSend(payload.length())) {

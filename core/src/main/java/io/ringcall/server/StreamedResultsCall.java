@@ -83,7 +83,6 @@ final class StreamedResultsCall<A extends @Nullable Object, R> extends HandlerCa
   @Override
   public void write(R item, SlotWriter payload) {
     runner.encode(handler, argument, item, payload, stream);
-    stream.checkRoom(payload);
   }
 
   @Override

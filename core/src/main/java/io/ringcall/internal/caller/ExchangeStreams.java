@@ -36,6 +36,7 @@ final class ExchangeStreams implements ItemSender.Owner<Object> {
   boolean endInherited;
 
   private final Exchange<?, ?> exchange;
+  private final boolean hasResults;
 
   /** Null unless the function streams an argument. */
   private final @Nullable ItemSender<Object> arguments;
@@ -56,6 +57,7 @@ final class ExchangeStreams implements ItemSender.Owner<Object> {
     EventLoop loop = exchange.route.dispatcher().loop;
     String name = exchange.function.name();
     this.exchange = exchange;
+    this.hasResults = exchange.function.kind().streamsResults();
     this.results = new ItemReceiver(loop, name);
     this.arguments =
         exchange.function.kind().streamsArguments()
@@ -112,7 +114,7 @@ final class ExchangeStreams implements ItemSender.Owner<Object> {
   }
 
   void onItem(Connection from, ByteBuffer buffer, int body, int length) {
-    if (!exchange.function.kind().streamsResults()) {
+    if (!hasResults) {
       throw new WireException(exchange.function.name() + " has one result, and sent an item");
     }
     onRunning();

@@ -29,6 +29,7 @@ public final class ItemReceiver {
   private long demand;
 
   private long bytesToReturn;
+  private long bytesPerCredit;
 
   public ItemReceiver(EventLoop loop, String function) {
     this.loop = loop;
@@ -56,6 +57,7 @@ public final class ItemReceiver {
   public long open(FlowEnd end, int id, long maxBounded) {
     this.end = end;
     this.id = id;
+    bytesPerCredit = end.terms().streamWindow() / 2;
     demand = Demand.add(demand, newDemand.getAndSet(0));
     if (demand != Demand.UNBOUNDED && demand > maxBounded) {
       request(demand - maxBounded);
@@ -83,7 +85,7 @@ public final class ItemReceiver {
   /** An item has been delivered, so its bytes go back into the peer's window. */
   public void onConsumed(int length) {
     bytesToReturn += NativeFrame.HEADER_LENGTH + (long) length;
-    if (end != null && bytesToReturn >= end.terms().streamWindow() / 2) {
+    if (bytesToReturn >= bytesPerCredit) {
       sendCreditWhenThereIsRoom();
     }
   }

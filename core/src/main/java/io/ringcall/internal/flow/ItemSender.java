@@ -53,6 +53,7 @@ public final class ItemSender<T> {
 
   private static final int MAX_BURST = 16;
   private static final long QUICK_BURST_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
+  private static final long NO_BURST_YET = Long.MIN_VALUE;
 
   private final EventLoop loop;
   private final Owner<T> owner;
@@ -97,8 +98,8 @@ public final class ItemSender<T> {
   /** Older than any in {@link #items}. Null between drains, unless some wait. */
   private @Nullable EncodedItems encoded;
 
-  /** Why the item after those could not be written. */
-  private @Nullable Throwable unwritable;
+  /** When the last burst of this drain ended, or {@link #NO_BURST_YET}. */
+  private long burstEndNanos;
 
   private boolean inBurst;
   private boolean draining;
@@ -258,6 +259,7 @@ public final class ItemSender<T> {
   private void drain() {
     drainDue.set(false);
     draining = true;
+    burstEndNanos = NO_BURST_YET;
     boolean more = true;
     if (end != null) {
       loop.workFor(end.classLoader);
@@ -277,7 +279,7 @@ public final class ItemSender<T> {
     } finally {
       draining = false;
     }
-    if (encodedCount() == 0) {
+    if (!anyEncoded()) {
       encoded = null;
     }
     if (end != null && !stopped) {
@@ -313,8 +315,8 @@ public final class ItemSender<T> {
     if (via.messagesOut.has(id)) {
       return waitForRoom(via);
     }
-    if (unwritable != null && encodedCount() == 0) {
-      throw unwritable;
+    if (encoded != null) {
+      encoded.throwFailureIfNext();
     }
     if (sourceEnded && !anyUnsent()) {
       return endSource();
@@ -326,7 +328,7 @@ public final class ItemSender<T> {
     if (via.outbox.isFull() || !via.mayProduce(memory().expectedBytes())) {
       return waitForRoom(via);
     }
-    if (encodedCount() > 0) {
+    if (anyEncoded()) {
       return sendEncoded(via) || waitForRoom(via);
     }
     T item = items.poll();
@@ -345,11 +347,11 @@ public final class ItemSender<T> {
   }
 
   private boolean anyUnsent() {
-    return encodedCount() > 0 || unwritable != null || !items.isEmpty();
+    return anyEncoded() || !items.isEmpty();
   }
 
-  private int encodedCount() {
-    return encoded == null ? 0 : encoded.count();
+  private boolean anyEncoded() {
+    return encoded != null && !encoded.isEmpty();
   }
 
   private boolean waitForRoom(FlowEnd via) {
@@ -383,15 +385,36 @@ public final class ItemSender<T> {
       request(1, !answersAtOnce);
       return;
     }
-    long startNanos = loop.nanoTime();
+    do {
+      requestTimedBurst();
+    } while (mayAddBurst());
+  }
+
+  /** Whether one more full burst may share the frame of those that have just been encoded. */
+  private boolean mayAddBurst() {
+    return burst == MAX_BURST
+        && demand > 0
+        && !stopped
+        && encoded != null
+        && encoded.isShortRunOf(ahead)
+        && ahead + burst <= maxAhead;
+  }
+
+  private void requestTimedBurst() {
+    int asked = ahead;
+    long startNanos = burstEndNanos == NO_BURST_YET ? loop.nanoTime() : burstEndNanos;
     inBurst = burst > 1;
     try {
       request(burst, inBurst);
     } finally {
       inBurst = false;
     }
-    boolean quick = loop.nanoTime() - startNanos < QUICK_BURST_NANOS;
-    burst = quick && anyUnsent() ? Math.min(2 * burst, Math.min(MAX_BURST, maxAhead)) : 1;
+    burstEndNanos = loop.nanoTime();
+    boolean quick = burstEndNanos - startNanos < QUICK_BURST_NANOS;
+    burst =
+        quick && ahead > asked && anyUnsent()
+            ? Math.min(2 * burst, Math.min(MAX_BURST, maxAhead))
+            : 1;
   }
 
   private boolean hasTinyItems() {
@@ -413,19 +436,11 @@ public final class ItemSender<T> {
     }
   }
 
-  // A failure waits its turn, so that the items before it still leave.
   private void encode(T item) {
-    try {
-      if (unwritable == null) {
-        if (encoded == null) {
-          encoded = new EncodedItems(Objects.requireNonNull(end), id);
-        }
-        checkRequested(encoded.count() + 1);
-        encoded.add(item, owner);
-      }
-    } catch (Throwable e) {
-      unwritable = e;
+    if (encoded == null) {
+      encoded = new EncodedItems(Objects.requireNonNull(end), id);
     }
+    encoded.add(item, owner, ahead);
   }
 
   /** Returns false if the link is full. */
@@ -434,13 +449,13 @@ public final class ItemSender<T> {
     owner.beforeItem();
     int count = waiting.sendSome();
     if (count > 0) {
-      onSent(count, waiting.sentBytes, waiting.sentLongest, via);
+      onSent(count, waiting.sentBytes, waiting.longest(), via);
     }
     return count > 0;
   }
 
   private void sendAlone(T item, FlowEnd via) {
-    checkRequested(1);
+    checkRequested(1, ahead);
     owner.beforeItem();
     SlotWriter payload = via.outbox.open(via.terms().maxMessage());
     try {
@@ -452,8 +467,8 @@ public final class ItemSender<T> {
     }
   }
 
-  private void checkRequested(int count) {
-    if (count > ahead) {
+  static void checkRequested(int count, int requested) {
+    if (count > requested) {
       throw new IllegalStateException("the publisher emitted more than was requested");
     }
   }

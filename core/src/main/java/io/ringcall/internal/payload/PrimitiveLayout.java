@@ -16,25 +16,42 @@ final class PrimitiveLayout extends Layout {
     this.primitive = primitive;
   }
 
+  // The two commonest skip the switch, which takes four loads in a row to find its case.
   @Override
   void write(Object value, SlotWriter writer) {
-    long bits =
-        switch (primitive) {
-          case BOOL -> (Boolean) value ? 1 : 0;
-          case I8 -> (Byte) value;
-          case I16 -> (Short) value;
-          case CHAR -> (Character) value;
-          case I32 -> (Integer) value;
-          case I64 -> (Long) value;
-          case F32 -> Float.floatToRawIntBits((Float) value);
-          case F64 -> Double.doubleToRawLongBits((Double) value);
-        };
-    writer.writeAligned(minBytes, bits);
+    if (primitive == Shape.Primitive.I64) {
+      writer.writeAligned(Long.BYTES, (Long) value);
+    } else if (primitive == Shape.Primitive.I32) {
+      writer.writeAligned(Integer.BYTES, (Integer) value);
+    } else {
+      writer.writeAligned(minBytes, bitsOf(value));
+    }
   }
 
   @Override
   Object read(SlotReader reader) {
-    long bits = reader.readAligned(minBytes);
+    if (primitive == Shape.Primitive.I64) {
+      return reader.readAligned(Long.BYTES);
+    } else if (primitive == Shape.Primitive.I32) {
+      return (int) reader.readAligned(Integer.BYTES);
+    }
+    return valueOf(reader.readAligned(minBytes));
+  }
+
+  private long bitsOf(Object value) {
+    return switch (primitive) {
+      case BOOL -> (Boolean) value ? 1 : 0;
+      case I8 -> (Byte) value;
+      case I16 -> (Short) value;
+      case CHAR -> (Character) value;
+      case I32 -> (Integer) value;
+      case I64 -> (Long) value;
+      case F32 -> Float.floatToRawIntBits((Float) value);
+      case F64 -> Double.doubleToRawLongBits((Double) value);
+    };
+  }
+
+  private Object valueOf(long bits) {
     return switch (primitive) {
       case BOOL -> isTrue(bits);
       case I8 -> (byte) bits;

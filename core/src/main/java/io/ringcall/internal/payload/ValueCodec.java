@@ -42,7 +42,7 @@ record ValueCodec<T>(Part part, @Nullable Class<?> newType) implements Codec<T>,
 
   /** Bytes left after a result mean that the service returns another type. */
   void checkAllRead(SlotReader reader) {
-    if (part.layout().shape != Shape.Leaf.RAW && reader.remaining() != 0) {
+    if (reader.remaining() != 0 && part.layout().shape != Shape.Leaf.RAW) {
       throw new PayloadException(
           "%s: %s takes %d bytes, but the payload has %d"
               .formatted(
