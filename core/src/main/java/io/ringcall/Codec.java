@@ -1,6 +1,6 @@
 package io.ringcall;
 
-import io.ringcall.internal.hook.CodecFactory;
+import io.ringcall.internal.hook.BuiltInCodecs;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ public interface Codec<T extends @Nullable Object> {
   /** The whole payload as it is, with no count. */
   @SuppressWarnings("unchecked")
   static Codec<byte[]> bytes() {
-    return (Codec<byte[]>) CodecFactory.BUILT_IN.bytes();
+    return (Codec<byte[]>) BuiltInCodecs.INSTANCE.bytes();
   }
 
   /** No value and no bytes. As an argument, its value is {@code null}. */
@@ -41,6 +41,6 @@ public interface Codec<T extends @Nullable Object> {
    */
   @SuppressWarnings("unchecked")
   static <T> Codec<T> of(Class<T> type) {
-    return (Codec<T>) CodecFactory.BUILT_IN.of(type);
+    return (Codec<T>) BuiltInCodecs.INSTANCE.of(type);
   }
 }

@@ -27,7 +27,7 @@ final class Proxies {
   }
 
   <T> T create(Class<T> type, Device device) {
-    Handler handler = new Handler(type, device, bound.computeIfAbsent(type, this::bind));
+    RemoteCalls handler = new RemoteCalls(type, device, bound.computeIfAbsent(type, this::bind));
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
@@ -57,7 +57,7 @@ final class Proxies {
 
   private record Binding(RemoteMethod remote, @Nullable KeyParameter key) {}
 
-  private record Handler(Class<?> type, Device device, Map<Method, Binding> methods)
+  private record RemoteCalls(Class<?> type, Device device, Map<Method, Binding> methods)
       implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)

@@ -13,7 +13,7 @@ import java.util.function.BiConsumer;
 final class PlainBacklog {
   private final CallRunner runner;
   private final BiConsumer<Request, Responder> start;
-  private final Set<Waiting> waiting = new LinkedHashSet<>(0);
+  private final Set<WaitingRequest> waiting = new LinkedHashSet<>(0);
   private final LoopQueue queue;
   private final long timeoutNanos;
   private final long maxWaitNanos;
@@ -31,7 +31,7 @@ final class PlainBacklog {
       start.accept(request, responder);
       return;
     }
-    Waiting call = new Waiting(request.detach(), responder, nowNanos + maxWaitNanos);
+    WaitingRequest call = new WaitingRequest(request.detach(), responder, nowNanos + maxWaitNanos);
     runner.add(call, Responder.State.WAITING);
     waiting.add(call);
     queue.onQueued(call);
@@ -42,7 +42,7 @@ final class PlainBacklog {
     if (waiting.isEmpty()) {
       return false;
     }
-    Waiting oldest = waiting.iterator().next();
+    WaitingRequest oldest = waiting.iterator().next();
     waiting.remove(oldest);
     queue.onServed();
     runner.remove(oldest);
@@ -52,10 +52,10 @@ final class PlainBacklog {
     return true;
   }
 
-  private final class Waiting extends ServedCall {
+  private final class WaitingRequest extends ServedCall {
     private final Request request;
 
-    Waiting(Request request, Responder responder, long startByNanos) {
+    WaitingRequest(Request request, Responder responder, long startByNanos) {
       super(responder, startByNanos);
       this.request = request;
     }

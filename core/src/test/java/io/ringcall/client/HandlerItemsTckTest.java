@@ -1,5 +1,6 @@
 package io.ringcall.client;
 
+import io.ringcall.contract.Ends;
 import org.reactivestreams.Publisher;
 import org.testng.annotations.AfterMethod;
 import reactor.core.Disposable;

@@ -59,7 +59,7 @@ public final class Dispatcher {
   }
 
   private final Connections connections;
-  private final SharedLimits.@Nullable Share share;
+  private final SharedLimits.@Nullable SlotShare share;
   private final WaitingCalls waiting;
   private final CallBatch batch;
   private final Tenant tenant = this::onLoopLost;

@@ -43,7 +43,7 @@ public final class Guests {
 
   private final Transport transport;
   private final Hosts hosts;
-  private final Map<Thread, GuestSeat> byThread = new ConcurrentHashMap<>();
+  private final Map<Thread, Guest> byThread = new ConcurrentHashMap<>();
   private final Semaphore places = new Semaphore(MAX_GUESTS);
   private final Sinks.Many<Set<Target>> targets = Sinks.many().replay().latest();
 
@@ -88,7 +88,7 @@ public final class Guests {
     if (!subscriber.hasKey(Guests.class)) {
       return viaHome;
     }
-    GuestSeat guest = byThread.get(Thread.currentThread());
+    Guest guest = byThread.get(Thread.currentThread());
     if (guest == null) {
       open(viaHome.dispatcher());
       return viaHome;
@@ -98,7 +98,7 @@ public final class Guests {
 
   /** The current thread has given a dispatcher an exchange. */
   void onSubmitted(Exchange<?, ?> exchange, Dispatcher to) {
-    GuestSeat guest = byThread.get(Thread.currentThread());
+    Guest guest = byThread.get(Thread.currentThread());
     if (guest != null && guest.dispatcher != to) {
       guest.lastAtHome = new WeakReference<>(exchange);
     }
@@ -112,7 +112,7 @@ public final class Guests {
   // An event loop that waits for its sockets counts as runnable.
   private int callsOfBlockedGuests() {
     int calls = 0;
-    for (Map.Entry<Thread, GuestSeat> guest : byThread.entrySet()) {
+    for (Map.Entry<Thread, Guest> guest : byThread.entrySet()) {
       Thread.State state = guest.getKey().getState();
       if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
         calls += guest.getValue().dispatcher.counters.calls();
@@ -140,7 +140,7 @@ public final class Guests {
         new Dispatcher(home.name, home.alias, home.settings, transport, loop, hosts, this);
     dispatcher.closing.asMono().subscribe(null, null, places::release);
     dispatcher.replicas().follow(targets.asFlux());
-    byThread.put(Thread.currentThread(), new GuestSeat(dispatcher));
+    byThread.put(Thread.currentThread(), new Guest(dispatcher));
     // Whoever closes the device closes the home first, and may not have seen this guest.
     if (home.isClosing()) {
       dispatcher.close(false);
@@ -148,13 +148,13 @@ public final class Guests {
   }
 
   /** Owned by its event loop's thread. */
-  private static final class GuestSeat {
+  private static final class Guest {
     final Dispatcher dispatcher;
 
     /** Weak, as nothing here hears when it ends. */
     @Nullable WeakReference<Exchange<?, ?>> lastAtHome;
 
-    GuestSeat(Dispatcher dispatcher) {
+    Guest(Dispatcher dispatcher) {
       this.dispatcher = dispatcher;
     }
 

@@ -29,7 +29,7 @@ final class SharedLimits {
   private final AtomicInteger slotsTaken = new AtomicInteger();
 
   /** Those that have found no slot. Freed slots go to them in turn, one each. */
-  private final Queue<Share> inLine = new ConcurrentLinkedQueue<>();
+  private final Queue<SlotShare> inLine = new ConcurrentLinkedQueue<>();
 
   SharedLimits(Settings settings, IntSupplier callsOfBlockedGuests) {
     this.callsOfBlockedGuests = callsOfBlockedGuests;
@@ -58,12 +58,12 @@ final class SharedLimits {
   }
 
   /** {@code onSlot} runs on the dispatcher's loop when its turn for a slot has come. */
-  Share newShare(Dispatcher dispatcher, Runnable onSlot) {
-    return new Share(dispatcher, onSlot);
+  SlotShare newShare(Dispatcher dispatcher, Runnable onSlot) {
+    return new SlotShare(dispatcher, onSlot);
   }
 
   private void handOut() {
-    for (Share first; (first = inLine.peek()) != null && takeSlotFor(first, 0); ) {
+    for (SlotShare first; (first = inLine.peek()) != null && takeSlotFor(first, 0); ) {
       if (!inLine.remove(first) || !first.dispatcher.loop.post(first::useGrant)) {
         slotsTaken.decrementAndGet();
       }
@@ -71,7 +71,7 @@ final class SharedLimits {
   }
 
   // One that has lost its connections must not hold up the line: it takes its slot, and frees it.
-  private boolean takeSlotFor(Share share, int extraSlots) {
+  private boolean takeSlotFor(SlotShare share, int extraSlots) {
     int slots = share.dispatcher.counters.slots();
     for (int taken; (taken = slotsTaken.get()) < slots + extraSlots || slots == 0; ) {
       if (slotsTaken.compareAndSet(taken, taken + 1)) {
@@ -82,7 +82,7 @@ final class SharedLimits {
   }
 
   /** One dispatcher's way to the slots. Owned by its loop. */
-  final class Share {
+  final class SlotShare {
     private final Dispatcher dispatcher;
     private final Runnable onSlot;
     private final Alarm stallCheck;
@@ -92,7 +92,7 @@ final class SharedLimits {
     private boolean stallCheckDue;
     private int retiredBeforeStallCheck;
 
-    private Share(Dispatcher dispatcher, Runnable onSlot) {
+    private SlotShare(Dispatcher dispatcher, Runnable onSlot) {
       this.dispatcher = dispatcher;
       this.onSlot = onSlot;
       this.stallCheck = dispatcher.loop.newAlarm(this::checkForStall);

@@ -29,15 +29,7 @@ public interface Driver {
    */
   void await(long timeoutNanos);
 
-  /**
-   * As the other. A driver whose links have {@code pollIf} offers the loan for as long as it
-   * blocks.
-   */
-  default void await(long timeoutNanos, LoopLoan loan) {
-    await(timeoutNanos);
-  }
-
-  /** Whether {@link #await(long, LoopLoan)} offers the loan. */
+  /** Whether {@link #await} offers the loop's {@link LoopLoan} for as long as it blocks. */
   default boolean lends() {
     return false;
   }

@@ -255,7 +255,7 @@ public final class EventLoop {
 
   /** For the thread that turns the loop. Zero or less if an alarm is due. */
   public long nanosUntilNextAlarm() {
-    return alarms.isEmpty() ? NO_ALARM : alarms.earliest().deadlineNanos - nanoTime();
+    return alarms.isEmpty() ? NO_ALARM : nextAlarmNanos() - nanoTime();
   }
 
   void adoptCurrentThread() {
@@ -341,7 +341,7 @@ public final class EventLoop {
         // Users' code may have left the interrupt flag set, which would turn every sleep into a
         // spin.
         Thread.interrupted();
-        driver.await(nanos, loan);
+        driver.await(nanos);
       }
     } catch (Throwable error) {
       recovery.onDriverFailure(WAIT_FAILED, error);

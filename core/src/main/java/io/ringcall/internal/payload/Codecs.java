@@ -4,12 +4,12 @@ import io.ringcall.Codec;
 import io.ringcall.CodecRegistry;
 import io.ringcall.PayloadReader;
 import io.ringcall.PayloadWriter;
-import io.ringcall.internal.hook.CodecFactory;
+import io.ringcall.internal.hook.BuiltInCodecs;
 import io.ringcall.internal.types.JavaType;
 import org.jspecify.annotations.Nullable;
 
 /** The built-in codecs, for {@link Codec} to hand out. */
-public final class Codecs implements CodecFactory {
+public final class Codecs implements BuiltInCodecs {
   static final Codec<byte[]> BYTES =
       new Codec<>() {
         @Override

@@ -43,7 +43,7 @@ public final class LocalTransport implements Transport {
   public EventLoop acquireLoop(Settings settings, int index) {
     return Loops.acquire(
         settings.loopSpec(SCHEME.name(), index),
-        (loop, thread) -> new RingDriver(new ParkDriver(thread)));
+        (loop, thread) -> new RingDriver(loop, new ParkDriver(thread)));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.ringcall.internal.shm;
 
 import io.ringcall.internal.Log;
 import io.ringcall.internal.loop.Driver;
+import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.LoopLoan;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +20,7 @@ final class RingDriver implements Driver {
   // This many links cost next to nothing to poll, so a loop that is awake never parks them.
   private static final int LINKS_ALWAYS_POLLED = 4;
 
+  private final LoopLoan loan;
   private final Driver signals;
 
   // The active links, then the parked ones.
@@ -33,7 +35,8 @@ final class RingDriver implements Driver {
   private boolean justWoke;
 
   /** {@code signals} is what the loop sleeps on. A busy loop polls it once a sweep. */
-  RingDriver(Driver signals) {
+  RingDriver(EventLoop loop, Driver signals) {
+    this.loan = loop.loan();
     this.signals = signals;
   }
 
@@ -82,13 +85,6 @@ final class RingDriver implements Driver {
 
   @Override
   public void await(long timeoutNanos) {
-    if (parkAll()) {
-      signals.await(timeoutNanos);
-    }
-  }
-
-  @Override
-  public void await(long timeoutNanos, LoopLoan loan) {
     if (parkAll()) {
       loan.offer();
       try {

@@ -27,7 +27,7 @@ public final class ShmTransport implements Transport {
   public EventLoop acquireLoop(Settings settings, int index) {
     return Loops.acquire(
         settings.loopSpec(SCHEME.name(), index),
-        (loop, thread) -> new RingDriver(new SelectorDriver()));
+        (loop, thread) -> new RingDriver(loop, new SelectorDriver()));
   }
 
   @Override

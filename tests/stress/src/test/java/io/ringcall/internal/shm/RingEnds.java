@@ -3,6 +3,7 @@ package io.ringcall.internal.shm;
 import io.ringcall.internal.link.Link;
 import io.ringcall.internal.link.LinkHandler;
 import io.ringcall.internal.link.Peer;
+import io.ringcall.internal.loop.Driver;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.shm.RingLayout.Side;
 import io.ringcall.stress.rig.NoDriver;
@@ -64,14 +65,7 @@ public abstract class RingEnds {
     final RingLink link;
     private boolean rang;
     private boolean slept;
-    private final RingDriver driver =
-        new RingDriver(
-            new NoDriver() {
-              @Override
-              public void await(long timeoutNanos) {
-                slept = true;
-              }
-            });
+    private final RingDriver driver;
 
     /** The sum of the first and last words of the first frame that it read, or -1. */
     long firstSum = -1;
@@ -80,7 +74,15 @@ public abstract class RingEnds {
     long total;
 
     End(Side side) {
-      EventLoop loop = new EventLoop("race", () -> 0, created -> driver);
+      Driver signals =
+          new NoDriver() {
+            @Override
+            public void await(long timeoutNanos) {
+              slept = true;
+            }
+          };
+      EventLoop loop = new EventLoop("race", () -> 0, created -> new RingDriver(created, signals));
+      driver = (RingDriver) loop.driver();
       link = new RingLink(loop, PEER, this, memory, LAYOUT, side);
       link.open(opened -> this);
     }

@@ -36,7 +36,8 @@ class ScribbleFuzzTest {
   @FuzzTest
   void sharedRing(byte[] bytes) throws ProtocolException {
     try (Logs logs = new Logs()) {
-      EventLoop loop = new EventLoop("rings", () -> 0, created -> new RingDriver(new NoDriver()));
+      EventLoop loop =
+          new EventLoop("rings", () -> 0, created -> new RingDriver(created, new NoDriver()));
       Echo victim = new Echo(loop);
       Echo neighbour = new Echo(loop);
       ByteBuffer steps = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);

@@ -4,18 +4,18 @@ package io.ringcall.internal.hook;
  * Gives the factories of {@code Codec} the built-in codecs, whose package depends on theirs. Each
  * result is a {@code Codec}, which this package cannot name.
  */
-public interface CodecFactory {
-  CodecFactory BUILT_IN = load();
+public interface BuiltInCodecs {
+  BuiltInCodecs INSTANCE = load();
 
   Object bytes();
 
   Object of(Class<?> type);
 
   // Not a service: some uber-jars drop those files.
-  private static CodecFactory load() {
+  private static BuiltInCodecs load() {
     try {
       return Class.forName("io.ringcall.internal.payload.Codecs")
-          .asSubclass(CodecFactory.class)
+          .asSubclass(BuiltInCodecs.class)
           .getConstructor()
           .newInstance();
     } catch (ReflectiveOperationException e) {
