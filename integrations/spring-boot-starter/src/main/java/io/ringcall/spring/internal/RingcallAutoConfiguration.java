@@ -5,7 +5,9 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.ringcall.micrometer.RingcallMetrics;
 import io.ringcall.spring.ProblemCustomizer;
 import io.ringcall.spring.TokenAuthenticator;
+import io.ringcall.spring.internal.RingcallProperties.Remote;
 import jakarta.validation.ConstraintViolationException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -117,9 +119,12 @@ public final class RingcallAutoConfiguration {
   @ConditionalOnClass(ServerResponse.class)
   @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
   static class WithWebFlux {
+    /** Every request pays for a filter, so there is none unless a device will use it. */
     @Bean
-    WebFluxTokens ringcallWebFluxTokens() {
-      return new WebFluxTokens();
+    @Nullable WebFluxTokens ringcallWebFluxTokens(RingcallProperties properties) {
+      return properties.devices().stream().anyMatch(Remote::relayToken)
+          ? new WebFluxTokens()
+          : null;
     }
 
     @Bean(GUESTS_BEAN)

@@ -1,22 +1,16 @@
 package io.ringcall.spring.internal;
 
 import io.ringcall.internal.caller.Guests;
-import org.springframework.core.Ordered;
-import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilter;
-import org.springframework.web.server.WebFilterChain;
-import reactor.core.publisher.Mono;
+import org.springframework.http.server.reactive.HttpHandler;
+import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 
-/** Lets the calls that are part of a WebFlux request run on the event loop that makes them. */
-final class WebFluxGuests implements WebFilter, Ordered {
+/**
+ * Lets the calls that are part of a WebFlux request run on the event loop that makes them. It is no
+ * {@code WebFilter}, since Spring puts two more operators round each of those.
+ */
+final class WebFluxGuests implements HttpHandlerDecoratorFactory {
   @Override
-  public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-    return chain.filter(exchange).contextWrite(Guests.WELCOME);
-  }
-
-  /** First, so that the calls of other filters are covered too. */
-  @Override
-  public int getOrder() {
-    return HIGHEST_PRECEDENCE;
+  public HttpHandler apply(HttpHandler inner) {
+    return (request, response) -> inner.handle(request, response).contextWrite(Guests.WELCOME);
   }
 }
