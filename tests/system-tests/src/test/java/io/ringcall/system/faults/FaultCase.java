@@ -30,8 +30,12 @@ abstract class FaultCase extends Ends {
 
   /** A server in this JVM. */
   final Server serveHere(Carrier carrier, Service service, String options) {
-    String address = site.forServer(carrier, Site.freeAddress(carrier), PATIENT, options);
-    return track(Server.bind(address, service).block(PATIENCE));
+    return serveHere(carrier, Site.freeAddress(carrier), service, options);
+  }
+
+  final Server serveHere(Carrier carrier, String address, Service service, String options) {
+    return track(
+        Server.bind(site.forServer(carrier, address, PATIENT, options), service).block(PATIENCE));
   }
 
   /** A server in a child JVM. Returns its address. */

@@ -90,7 +90,7 @@ class KilledServiceTest extends FaultCase {
     until(() -> service.runningCalls() == inFlight.size());
 
     service.kill();
-    startService(Carrier.betweenProcesses(), addresses);
+    addresses.forEach((carrier, address) -> serveHere(carrier, address, Exercises.service(), ""));
 
     waiting.forEach(call -> expect(Mono.fromFuture(call), 7));
     devices.forEach(device -> expect(device.call(HELD_SO_FAR, 0), 0));
@@ -98,12 +98,16 @@ class KilledServiceTest extends FaultCase {
   }
 
   @Test
-  @Tag(Carrier.RDMA_IF_NAMED)
+  @Tag(Carrier.RDMA_TOO)
   void killingOneOfThreeReplicasFailsOnlyItsCallsInFlight() {
-    List<Child> replicas = List.of(site.puppet(), site.puppet(), site.puppet());
+    Child doomed = site.puppet();
     List<Load> loads = new ArrayList<>();
     for (Carrier carrier : Carrier.rdmaOr(Carrier.TCP, Carrier.SHM)) {
-      List<String> addresses = replicas.stream().map(child -> serveIn(child, carrier, "")).toList();
+      List<String> addresses =
+          List.of(
+              serveIn(doomed, carrier, ""),
+              serveHere(carrier, Exercises.service(), "").address(),
+              serveHere(carrier, Exercises.service(), "").address());
       Device device = dial(carrier, String.join(",", addresses), "slots=" + SLOTS);
       until(() -> device.stats().slots() == 3 * SLOTS);
       loads.add(new Load(device, addresses.get(0)));
@@ -111,9 +115,9 @@ class KilledServiceTest extends FaultCase {
     loads.forEach(Load::awaitMoreAnswers);
 
     // Frozen first, so that what it has in flight is known: a call in every slot.
-    replicas.get(0).freeze();
+    doomed.freeze();
     loads.forEach(Load::awaitMoreAnswers);
-    replicas.get(0).kill();
+    doomed.kill();
 
     for (Load load : loads) {
       until(() -> load.failures.size() >= SLOTS);

@@ -50,17 +50,18 @@ class SharedBufferFaultTest extends FaultCase {
 
     child.kill();
 
-    Child successor = site.start(BufferPuppet.class, "-Xmx64m");
     for (Kept kept : slices) {
       assertThat(errorOf(kept.call).reason()).isEqualTo(Reason.UNAVAILABLE);
       expect(kept.buffer.returned());
-      successor.serve(site.forServer(kept.carrier, kept.address, PATIENT));
+      Store successor = new Store();
+      serveHere(kept.carrier, kept.address, successor.service(), "");
       Api api = kept.device.proxy(Api.class);
       expect(api.fill(kept.buffer, (byte) 2, 5000), 5000);
       assertThat(contentOf(kept.buffer)).containsOnly(2);
 
-      lend(successor, api, kept.buffer);
-      successor.ask("fill");
+      api.keep(kept.buffer).onErrorComplete().subscribe();
+      until(() -> successor.views.size() == 1);
+      Store.set(successor.views.get(0), (byte) 9, 5000);
       assertThat(contentOf(kept.buffer))
           .as("written in place, before any reply")
           .containsOnly(kept.carrier == Carrier.SHM ? 9 : 2);

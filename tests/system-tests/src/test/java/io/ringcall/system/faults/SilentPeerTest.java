@@ -89,7 +89,7 @@ class SilentPeerTest extends FaultCase {
   }
 
   @Test
-  @Tag(Carrier.RDMA_IF_NAMED)
+  @Tag(Carrier.RDMA_TOO)
   void aCallerThatWasPausedLogsOneWarningAndRecovers() {
     Child caller = site.puppet();
     List<Server> servers = new ArrayList<>();
