@@ -16,15 +16,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import reactor.core.publisher.Mono;
 
 /**
- * Times one blocking call at a time, in rows that take short turns. Arguments: "serve", or "call"
- * and the three words that the server printed. The caller prints how many rows it has, gives a turn
- * to each row whose number it reads, and measures when its input ends.
+ * Times one blocking call at a time, in rows that take short turns. Arguments: "serve", or "call",
+ * the three words that the server printed, and a pattern that chooses rows. The caller prints how
+ * many rows it has, gives a turn to each row whose number it reads, and measures when its input
+ * ends.
  *
  * <p>Every call is checked by a stamp at each end of its block. A "sum" also reads every byte.
  */
@@ -65,9 +71,14 @@ public final class BufferRates {
     }
   }
 
-  /** Makes one call with this stamp, and returns the stamp that came through. */
-  private interface Row {
-    long call(long stamp);
+  /**
+   * @param peer the name of the row that it is compared with, which may be its own
+   * @param call makes one call with a stamp, and returns the stamp that came through
+   */
+  private record Row(String name, String peer, LongUnaryOperator call) {
+    Row(String name, LongUnaryOperator call) {
+      this(name, name, call);
+    }
   }
 
   private BufferRates() {}
@@ -76,9 +87,10 @@ public final class BufferRates {
     if (args[0].equals("serve")) {
       serve();
     } else {
-      Map<String, Row> rows = rows(args[1], args[2], Integer.parseInt(args[3]));
-      warmUp(List.copyOf(rows.values()));
-      print(measure(rows));
+      List<Row> rows =
+          choose(rows(args[1], args[2], Integer.parseInt(args[3])), Pattern.compile(args[4]));
+      warmUp(rows);
+      print(rows, measure(rows));
       Runtime.getRuntime().halt(0);
     }
   }
@@ -96,7 +108,7 @@ public final class BufferRates {
         GrpcBlocks.serve(
             request -> {
               long stamp = stampOf(wrap(request));
-              return request.length < BLOCK
+              return request.length != BLOCK
                   ? stamp(block, stamp)
                   : stamp(new byte[Long.BYTES], stamp == 0 ? sumOf(wrap(request)) : stamp);
             });
@@ -104,35 +116,48 @@ public final class BufferRates {
     Thread.currentThread().join();
   }
 
-  private static Map<String, Row> rows(String shmAddress, String tcpAddress, int grpcPort) {
+  private static List<Row> rows(String shmAddress, String tcpAddress, int grpcPort) {
     Device shm = Device.at(shmAddress);
+    Device tcp = Device.at(tcpAddress);
+    UnaryOperator<byte[]> grpc = GrpcBlocks.connect(grpcPort);
     Service service = Service.of(Blocks.class, new Handlers());
     Device local =
         Device.at(Server.bind("local://buffers", service).blockOptional().orElseThrow().address());
-    Device tcp = Device.at(tcpAddress);
-    UnaryOperator<byte[]> grpc = GrpcBlocks.connect(grpcPort);
-    byte[] block = new byte[BLOCK];
     byte[] zeros = new byte[BLOCK];
     long zerosSum = sumOf(wrap(zeros));
-
-    Map<String, Row> rows = new LinkedHashMap<>();
-    rows.put("put 4 KiB, local", put(local, 4 << 10));
-    rows.put("put 64 MiB, local", put(local, 64 << 20));
-    rows.put("put 4 KiB, shm", put(shm, 4 << 10));
-    rows.put("put 64 MiB, shm", put(shm, 64 << 20));
-    rows.put("put 16 MiB, shm", put(shm, BLOCK));
-    rows.put("put 16 MiB, tcp", put(tcp, BLOCK));
-    rows.put("put 16 MiB, gRPC", stamp -> stampOf(wrap(grpc.apply(stamp(block, stamp)))));
-    rows.put("get 16 MiB, tcp", get(tcp, false));
-    rows.put("get 16 MiB, tcp, keep", get(tcp, true));
-    rows.put(
-        "get 16 MiB, gRPC", stamp -> stampOf(wrap(grpc.apply(stamp(new byte[Long.BYTES], stamp)))));
-    rows.put("sum 16 MiB, shm", sum(shm, zerosSum));
-    rows.put("sum 16 MiB, gRPC", stamp -> stamp + stampOf(wrap(grpc.apply(zeros))) - zerosSum);
-    return rows;
+    return List.of(
+        new Row("put 4 KiB, local", put(local, 4 << 10)),
+        new Row("put 64 MiB, local", "put 4 KiB, local", put(local, 64 << 20)),
+        new Row("put 4 KiB, shm", put(shm, 4 << 10)),
+        new Row("put 64 MiB, shm", "put 4 KiB, shm", put(shm, 64 << 20)),
+        new Row("put, gRPC", send(grpc, BLOCK)),
+        new Row("put, shm", "put, gRPC", put(shm, BLOCK)),
+        new Row("sum, gRPC", stamp -> stamp + stampOf(wrap(grpc.apply(zeros))) - zerosSum),
+        new Row("sum, shm", "sum, gRPC", sum(shm, zerosSum)),
+        new Row("put, tcp", "put, gRPC", put(tcp, BLOCK)),
+        new Row("get, gRPC", send(grpc, Long.BYTES)),
+        new Row("get, tcp", "get, gRPC", get(tcp, false)),
+        new Row("update, gRPC", send(grpc, BLOCK + 1)),
+        new Row("update, tcp", "update, gRPC", get(tcp, true)));
   }
 
-  private static Row put(Device device, int size) {
+  /** The rows in whose names the pattern is found, and their peers. */
+  private static List<Row> choose(List<Row> all, Pattern pattern) {
+    List<String> names =
+        all.stream()
+            .filter(row -> pattern.matcher(row.name).find())
+            .flatMap(row -> Stream.of(row.name, row.peer))
+            .toList();
+    return all.stream().filter(row -> names.contains(row.name)).toList();
+  }
+
+  /** The gRPC service answers a request of any length but a block's with a block. */
+  private static LongUnaryOperator send(UnaryOperator<byte[]> grpc, int size) {
+    byte[] request = new byte[size];
+    return stamp -> stampOf(wrap(grpc.apply(stamp(request, stamp))));
+  }
+
+  private static LongUnaryOperator put(Device device, int size) {
     Blocks blocks = device.proxy(Blocks.class);
     SharedBuffer buffer = device.allocate(size);
     return stamp -> {
@@ -141,7 +166,7 @@ public final class BufferRates {
     };
   }
 
-  private static Row get(Device device, boolean keep) {
+  private static LongUnaryOperator get(Device device, boolean keep) {
     Blocks blocks = device.proxy(Blocks.class);
     SharedBuffer buffer = device.allocate(BLOCK);
     return stamp -> {
@@ -150,7 +175,7 @@ public final class BufferRates {
     };
   }
 
-  private static Row sum(Device device, long wanted) {
+  private static LongUnaryOperator sum(Device device, long wanted) {
     Blocks blocks = device.proxy(Blocks.class);
     SharedBuffer buffer = device.allocate(BLOCK);
     return stamp -> stamp + blocks.sum(buffer).blockOptional().orElseThrow() - wanted;
@@ -166,42 +191,44 @@ public final class BufferRates {
   }
 
   /** Each row's mean microseconds for a call, in each round. */
-  private static Map<String, double[]> measure(Map<String, Row> rows) {
+  private static Map<String, double[]> measure(List<Row> rows) {
     Map<String, double[]> micros = new LinkedHashMap<>();
     for (int round = 0; round < ROUNDS; round++) {
-      for (Map.Entry<String, Row> row : rows.entrySet()) {
-        micros.computeIfAbsent(row.getKey(), name -> new double[ROUNDS])[round] =
-            takeTurn(row.getValue());
+      for (Row row : rows) {
+        micros.computeIfAbsent(row.name, name -> new double[ROUNDS])[round] = takeTurn(row);
       }
     }
     return micros;
   }
 
   private static double takeTurn(Row row) {
-    row.call(-1); // Wakes the loops, and fills the caches.
+    row.call.applyAsLong(-1); // Wakes the loops, and fills the caches.
     long start = System.nanoTime();
     long calls = 0;
     do {
-      if (row.call(++calls) != calls) {
+      if (row.call.applyAsLong(++calls) != calls) {
         throw new IllegalStateException("a block arrived changed");
       }
     } while (System.nanoTime() - start < TURN_NANOS);
     return (System.nanoTime() - start) / 1e3 / calls;
   }
 
-  private static void print(Map<String, double[]> micros) {
-    System.out.println("row\tmedian_us\tmin_us\tmax_us");
-    micros.forEach(
-        (name, turns) -> {
-          Arrays.sort(turns);
-          System.out.printf(
-              Locale.ROOT,
-              "%s\t%.1f\t%.1f\t%.1f%n",
-              name,
-              turns[turns.length / 2],
-              turns[0],
-              turns[turns.length - 1]);
-        });
+  /** A ratio is taken within each round, since the machine's speed changes between rounds. */
+  private static void print(List<Row> rows, Map<String, double[]> micros) {
+    System.out.println(
+        "row\tmedian_us\tmin_us\tmax_us\tpeer\tmedian_speedup\tmin_speedup\tmax_speedup");
+    for (Row row : rows) {
+      double[] own = Objects.requireNonNull(micros.get(row.name));
+      double[] peer = Objects.requireNonNull(micros.get(row.peer));
+      double[] speedups = IntStream.range(0, ROUNDS).mapToDouble(i -> peer[i] / own[i]).toArray();
+      System.out.println(String.join("\t", row.name, spreadOf(own), row.peer, spreadOf(speedups)));
+    }
+  }
+
+  private static String spreadOf(double[] rounds) {
+    double[] sorted = Arrays.stream(rounds).sorted().toArray();
+    return String.format(
+        Locale.ROOT, "%.2f\t%.2f\t%.2f", sorted[ROUNDS / 2], sorted[0], sorted[ROUNDS - 1]);
   }
 
   private static byte[] stamp(byte[] block, long stamp) {
