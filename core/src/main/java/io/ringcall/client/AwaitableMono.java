@@ -1,5 +1,7 @@
 package io.ringcall.client;
 
+import io.ringcall.internal.caller.Route;
+import io.ringcall.internal.loop.EventLoop;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,24 +16,31 @@ import reactor.util.context.Context;
  * this thread can do the call's work itself. The waiting is still Reactor's.
  */
 abstract class AwaitableMono<R> extends Mono<R> {
+  abstract Route route();
+
   @Override
   public final @Nullable R block() {
-    return awaited().block();
+    return mayTurnLoop() ? awaited().block() : super.block();
   }
 
   @Override
   public final @Nullable R block(Duration timeout) {
-    return awaited().block(timeout);
+    return mayTurnLoop() ? awaited().block(timeout) : super.block(timeout);
   }
 
   @Override
   public final Optional<R> blockOptional() {
-    return awaited().blockOptional();
+    return mayTurnLoop() ? awaited().blockOptional() : super.blockOptional();
   }
 
   @Override
   public final Optional<R> blockOptional(Duration timeout) {
-    return awaited().blockOptional(timeout);
+    return mayTurnLoop() ? awaited().blockOptional(timeout) : super.blockOptional(timeout);
+  }
+
+  private boolean mayTurnLoop() {
+    EventLoop loop = route().dispatcher().loop;
+    return loop.driver().lends() || loop.inLoop();
   }
 
   private Mono<R> awaited() {

@@ -241,6 +241,11 @@ final class Interception<R> implements Route.ReplyListener {
     }
 
     @Override
+    Route route() {
+      return plan.route;
+    }
+
+    @Override
     public void subscribe(CoreSubscriber<? super R> actual) {
       plan.subscribe(actual);
     }
