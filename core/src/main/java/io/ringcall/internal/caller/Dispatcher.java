@@ -3,8 +3,6 @@ package io.ringcall.internal.caller;
 import io.ringcall.DeviceCallException;
 import io.ringcall.DeviceCallException.Reason;
 import io.ringcall.DeviceFunction;
-import io.ringcall.DeviceFunction.Kind;
-import io.ringcall.Dialect;
 import io.ringcall.internal.Closing;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.caller.Exchange.State;
@@ -62,6 +60,7 @@ public final class Dispatcher {
   private final SharedLimits.@Nullable SlotShare share;
   private final WaitingCalls waiting;
   private final CallBatch batch;
+  private final UnsentFailures failures = new UnsentFailures(this);
   private final Tenant tenant = this::onLoopLost;
   private final Alarm graceOver;
   private final Set<String> reportedFunctions = new HashSet<>(0);
@@ -127,9 +126,10 @@ public final class Dispatcher {
   /** Takes a new exchange, from any thread. */
   void submit(Exchange<?, ?> exchange, long inheritedNanos) {
     if (refusingCalls) {
-      refuse(exchange, closedFailure(exchange));
+      refuse(exchange, failures.closed(exchange));
     } else if (!counters.admit(exchange)) {
-      refuseAsFull(exchange);
+      waiting.onFull();
+      refuse(exchange, failures.tooManyWait(exchange));
     } else {
       if (guests != null) {
         guests.onSubmitted(exchange, this);
@@ -143,44 +143,16 @@ public final class Dispatcher {
   }
 
   private void post(Exchange<?, ?> exchange, long inheritedNanos) {
-    setDeadlines(exchange, loop.nanoTime(), inheritedNanos);
+    exchange.setDeadlines(loop.nanoTime(), inheritedNanos);
     if (!loop.post(exchange)) {
       counters.withdraw(exchange);
-      refuse(exchange, closedFailure(exchange));
+      refuse(exchange, failures.closed(exchange));
     }
-  }
-
-  private void refuseAsFull(Exchange<?, ?> exchange) {
-    waiting.onFull();
-    String problem =
-        "no slot is free, and %d calls already wait (max-waiting)%s"
-            .formatted(settings.get(Option.MAX_WAITING), replicas.whyUnreachable());
-    refuse(exchange, exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null));
-  }
-
-  private static void setDeadlines(Exchange<?, ?> exchange, long now, long inheritedNanos) {
-    Route route = exchange.route;
-    long own = route.timeoutNanos() - route.spentNanos();
-    // A fire-and-forget call is meant to outlast the handler that makes it.
-    long inherited =
-        exchange.function.kind() == Kind.FIRE_AND_FORGET ? Route.UNBOUNDED : inheritedNanos;
-    ExchangeStreams streams = exchange.streams;
-    if (streams != null) {
-      if (route.streamTimeoutNanos() != Route.UNBOUNDED) {
-        long whole = route.streamTimeoutNanos() - route.spentNanos();
-        streams.endByNanos = now + Math.min(inherited, whole);
-        streams.endInherited = inherited < whole;
-        own = Math.min(own, whole);
-      }
-      streams.openByNanos = now + Math.min(inherited, own);
-    }
-    exchange.deadlineInherited = inherited < own;
-    exchange.deadlineNanos = now + Math.min(inherited, own);
   }
 
   /** Starts an exchange that was submitted on the loop, whose time counts from {@code now}. */
   void startAt(long now, Exchange<?, ?> exchange, long inheritedNanos) {
-    setDeadlines(exchange, now, inheritedNanos);
+    exchange.setDeadlines(now, inheritedNanos);
     start(exchange, now);
   }
 
@@ -193,7 +165,7 @@ public final class Dispatcher {
 
   private void start(Exchange<?, ?> exchange, long now) {
     if (isStopped()) {
-      failUnsent(exchange, closedFailure(exchange));
+      failUnsent(exchange, failures.closed(exchange));
     } else if (balancer.size() > 0 || !failIfFast(exchange)) {
       if (sending || waiting.anyAheadOf(exchange) || !trySend(exchange, now)) {
         makeWait(exchange, now);
@@ -245,7 +217,7 @@ public final class Dispatcher {
       return true;
     }
     if (exchange.deadlineNanos - now <= 0) {
-      failUnsent(exchange, neverSent(exchange));
+      failUnsent(exchange, failures.waitedTooLong(exchange));
       return true;
     }
     for (Connection best; (best = balancer.choose(exchange)) != null; ) {
@@ -268,47 +240,21 @@ public final class Dispatcher {
         exchange.state = State.WAITING_FOR_MEMORY;
       }
     }
-    DeviceCallException hopeless = whyNotWait(exchange);
+    DeviceCallException hopeless = failures.ifHopeless(exchange, waiting);
     if (hopeless != null) {
       failUnsent(exchange, hopeless);
     }
     return hopeless != null;
   }
 
-  private @Nullable DeviceCallException whyNotWait(Exchange<?, ?> exchange) {
-    if (exchange.isStream() && settings.dialect() == Dialect.PLAIN) {
-      String problem = "the plain dialect cannot carry a stream";
-      return exchange.failure(name, Reason.PROTOCOL, 0, false, problem, null);
-    }
-    DeviceCallException refusal = replicas.refusal();
-    if (refusal != null) {
-      return exchange.failure(
-          name, refusal.reason(), refusal.status(), false, Log.describe(refusal), refusal);
-    }
-    int maxStreams = settings.get(Option.MAX_STREAMS);
-    boolean allTaken = exchange.state != State.WAITING_FOR_MEMORY && replicas.isConnected();
-    if (exchange.isStream() && (allTaken || waiting.countLike(exchange) >= maxStreams)) {
-      String problem =
-          "as many streams are open as the two ends allow (max-streams, %d here)"
-              .formatted(maxStreams);
-      return exchange.failure(name, Reason.OVERLOADED, 0, false, problem, null);
-    }
-    return null;
-  }
-
   /** Returns whether it has failed an exchange that will not wait for an unreachable service. */
   private boolean failIfFast(Exchange<?, ?> exchange) {
-    if (!exchange.route.routing().failFast()
-        || replicas.reachability() != Reachability.UNREACHABLE
-        || replicas.refusal() != null) {
-      return false;
+    DeviceCallException failure = failures.ifFailsFast(exchange);
+    if (failure != null) {
+      exchange.unlink();
+      failUnsent(exchange, failure);
     }
-    String problem = "nothing is connected (fail-fast)" + replicas.whyUnreachable();
-    exchange.unlink();
-    failUnsent(
-        exchange,
-        exchange.failure(name, Reason.UNAVAILABLE, 0, false, problem, replicas.lastError()));
-    return true;
+    return failure != null;
   }
 
   void failUnsent(Exchange<?, ?> exchange, DeviceCallException error) {
@@ -330,24 +276,10 @@ public final class Dispatcher {
   }
 
   void onWaitedTooLong(Exchange<?, ?> exchange) {
-    DeviceCallException failure = neverSent(exchange);
+    DeviceCallException failure = failures.waitedTooLong(exchange);
     exchange.unlink();
     retire(exchange);
     exchange.fail(failure);
-  }
-
-  private DeviceCallException neverSent(Exchange<?, ?> exchange) {
-    String why =
-        !replicas.isConnected()
-            ? replicas.whyUnreachable()
-            : exchange.state == State.WAITING_FOR_MEMORY
-                ? "; it waited behind other large messages (message-budget, at either end)"
-                : "; it waited for one of " + counters.slots() + " slots (slots)";
-    String problem =
-        (exchange.attempts() == null ? "never sent " : "not sent again ")
-            + exchange.describeDeadline()
-            + why;
-    return exchange.failure(name, Reason.TIMEOUT, 0, false, problem, replicas.lastError());
   }
 
   void reportForgotten(DeviceFunction<?, ?> function, DeviceCallException error) {
@@ -440,7 +372,7 @@ public final class Dispatcher {
     unsent.addAll(waiting.clear());
     for (Exchange<?, ?> exchange : unsent) {
       retire(exchange);
-      exchange.fail(closedFailure(exchange));
+      exchange.fail(failures.closed(exchange));
     }
     replicas.close();
     connections.closeAll();
@@ -471,10 +403,6 @@ public final class Dispatcher {
     exchange.state = State.RETIRED;
     counters.retire(exchange);
     stopIfDrained();
-  }
-
-  private DeviceCallException closedFailure(Exchange<?, ?> exchange) {
-    return exchange.failure(name, Reason.CLOSED, 0, false, "the device is closed", null);
   }
 
   private final class ConnectionEvents implements Connection.Listener {

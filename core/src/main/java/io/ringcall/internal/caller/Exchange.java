@@ -146,6 +146,23 @@ public abstract class Exchange<A extends @Nullable Object, R extends @Nullable O
     route.dispatcher().start(this);
   }
 
+  final void setDeadlines(long now, long inheritedNanos) {
+    long own = route.timeoutNanos() - route.spentNanos();
+    // A fire-and-forget call is meant to outlast the handler that makes it.
+    long inherited = function.kind() == Kind.FIRE_AND_FORGET ? Route.UNBOUNDED : inheritedNanos;
+    if (streams != null) {
+      if (route.streamTimeoutNanos() != Route.UNBOUNDED) {
+        long whole = route.streamTimeoutNanos() - route.spentNanos();
+        streams.endByNanos = now + Math.min(inherited, whole);
+        streams.endInherited = inherited < whole;
+        own = Math.min(own, whole);
+      }
+      streams.openByNanos = now + Math.min(inherited, own);
+    }
+    deadlineInherited = inherited < own;
+    deadlineNanos = now + Math.min(inherited, own);
+  }
+
   final boolean isStream() {
     return streams != null;
   }

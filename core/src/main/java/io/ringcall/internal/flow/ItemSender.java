@@ -12,7 +12,6 @@ import io.ringcall.internal.wire.Status;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
@@ -51,10 +50,6 @@ public final class ItemSender<T> {
   /** Items of up to this size are asked for, and sent, several at a time. */
   private static final int TINY_ITEM_BYTES = 256;
 
-  private static final int MAX_BURST = 16;
-  private static final long QUICK_BURST_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
-  private static final long NO_BURST_YET = Long.MIN_VALUE;
-
   private final EventLoop loop;
   private final Owner<T> owner;
   private final Activity.Kind activity;
@@ -92,14 +87,10 @@ public final class ItemSender<T> {
   /** Whether the source met its last request before that returned, and so costs no memory. */
   private boolean answersAtOnce;
 
-  /** How many items such a source is asked for next. */
-  private int burst = 1;
+  private final BurstSize burst;
 
   /** Older than any in {@link #items}. Null between drains, unless some wait. */
   private @Nullable EncodedItems encoded;
-
-  /** When the last burst of this drain ended, or {@link #NO_BURST_YET}. */
-  private long burstEndNanos;
 
   private boolean inBurst;
   private boolean draining;
@@ -111,6 +102,7 @@ public final class ItemSender<T> {
     this.owner = owner;
     this.activity = activity;
     this.function = function;
+    this.burst = new BurstSize(loop);
     this.window = new StreamWindow(loop::nanoTime, 0, 0);
   }
 
@@ -259,7 +251,7 @@ public final class ItemSender<T> {
   private void drain() {
     drainDue.set(false);
     draining = true;
-    burstEndNanos = NO_BURST_YET;
+    burst.onPause();
     boolean more = true;
     if (end != null) {
       loop.workFor(end.classLoader);
@@ -339,7 +331,7 @@ public final class ItemSender<T> {
     if (items.isEmpty() || !hasTinyItems()) {
       sendAlone(item, via);
     } else {
-      for (int i = 0; item != null; item = ++i < MAX_BURST ? items.poll() : null) {
+      for (int i = 0; item != null; item = ++i < BurstSize.MAX ? items.poll() : null) {
         encode(item);
       }
     }
@@ -368,53 +360,39 @@ public final class ItemSender<T> {
 
   private void requestMore() {
     if (ahead == 0) {
-      requestBurst();
+      requestBursts();
     }
     if (!sourceEnded && !anyUnsent() && (ahead <= maxAhead / 2 || demand <= maxAhead - ahead)) {
       request(maxAhead - ahead, true);
     }
   }
 
-  /**
-   * A source that answers at once cannot be stopped inside a request. So it is asked for one item,
-   * and for more only while they are tiny and come quickly.
-   */
-  private void requestBurst() {
+  private void requestBursts() {
     if (!answersAtOnce || !hasTinyItems()) {
-      burst = 1;
+      burst.reset();
       request(1, !answersAtOnce);
       return;
     }
     do {
-      requestTimedBurst();
+      int before = ahead;
+      burst.beforeBurst();
+      inBurst = burst.items() > 1;
+      try {
+        request(burst.items(), inBurst);
+      } finally {
+        inBurst = false;
+      }
+      burst.afterBurst(ahead > before && anyUnsent(), maxAhead);
     } while (mayAddBurst());
   }
 
   /** Whether one more full burst may share the frame of those that have just been encoded. */
   private boolean mayAddBurst() {
-    return burst == MAX_BURST
+    return burst.items() == BurstSize.MAX
         && demand > 0
-        && !stopped
+        && ahead + BurstSize.MAX <= maxAhead
         && encoded != null
-        && encoded.isShortRunOf(ahead)
-        && ahead + burst <= maxAhead;
-  }
-
-  private void requestTimedBurst() {
-    int asked = ahead;
-    long startNanos = burstEndNanos == NO_BURST_YET ? loop.nanoTime() : burstEndNanos;
-    inBurst = burst > 1;
-    try {
-      request(burst, inBurst);
-    } finally {
-      inBurst = false;
-    }
-    burstEndNanos = loop.nanoTime();
-    boolean quick = burstEndNanos - startNanos < QUICK_BURST_NANOS;
-    burst =
-        quick && ahead > asked && anyUnsent()
-            ? Math.min(2 * burst, Math.min(MAX_BURST, maxAhead))
-            : 1;
+        && encoded.isShortRunOf(ahead);
   }
 
   private boolean hasTinyItems() {
