@@ -390,9 +390,7 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     if (length > room && !grow(start)) {
       return false;
     }
-    if ((start & (bytes - 1)) != 0) {
-      LittleEndian.put(array, (int) start, bytes, 0);
-    }
+    LittleEndian.put(array, (int) start, bytes, 0);
     return true;
   }
 

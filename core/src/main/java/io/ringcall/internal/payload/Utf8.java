@@ -11,6 +11,9 @@ final class Utf8 {
   /** Beyond this, the JDK's decoder repays the cost of calling it. */
   private static final int MAX_SHORT_LENGTH = 64;
 
+  /** Up to this, a loop is quicker than a copy whose bytes are read back at once. */
+  private static final int MAX_CHARS_ONE_BY_ONE = 24;
+
   private Utf8() {}
 
   static long length(String text) {
@@ -44,6 +47,15 @@ final class Utf8 {
   /** Writes a byte for each character after its count, and returns whether that was right. */
   @SuppressWarnings("deprecation") // It copies the low byte of each character, as is meant here.
   static boolean encodeAscii(String text, int chars, byte[] array, int at) {
+    if (chars <= MAX_CHARS_ONE_BY_ONE) {
+      int bits = 0;
+      for (int i = 0; i < chars; i++) {
+        char each = text.charAt(i);
+        bits |= each;
+        array[at + i] = (byte) each;
+      }
+      return bits < 0x80;
+    }
     if (!isLatin1(text, chars)) {
       return false;
     }
