@@ -179,17 +179,18 @@ final class CallRunner {
     A argument;
     try {
       into.open(request.buffer, request.offset, request.length);
-      into.endWith(request.array);
+      if (request.array != null) {
+        into.endWith(request.array);
+      }
       into.carryNull(responder.has(Feature.NAMES));
       if (request.hasNullArgument) {
         into.expectNullArgument();
       }
       argument = Payloads.decodeArguments(handler.function(), into);
     } catch (Throwable e) {
+      into.endWith(null);
       int status = into.exceededHeap() ? Status.ARGUMENTS_TOO_LARGE : Status.BAD_ARGUMENTS;
       throw unreadable(handler, "the arguments", status, e, call);
-    } finally {
-      into.endWith(null);
     }
     if (request.claim != null) {
       request.claim.onDecoded(into.heapCost());

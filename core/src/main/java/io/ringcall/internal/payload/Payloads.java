@@ -74,7 +74,9 @@ public final class Payloads {
 
   @SuppressWarnings("unchecked") // The caller's source has the type that the codec was given for.
   public static void encodeItem(DeviceFunction<?, ?> function, Object item, SlotWriter writer) {
-    ((Codec<Object>) function.items().orElseThrow()).encode(item, writer);
+    Codec<Object> codec = (Codec<Object>) function.items().orElseThrow();
+    writer.setArraysKeep(Codecs.isBuiltIn(codec));
+    codec.encode(item, writer);
     writer.finish();
   }
 

@@ -42,7 +42,8 @@ public final class SlotReader extends Cursor implements PayloadReader {
   }
 
   /**
-   * Says that the payload's last bytes are in this array, and not in its buffer. Null undoes that.
+   * Says that the payload's last bytes are in this array, and not in its buffer. Call it again with
+   * null unless the payload is read to its end.
    */
   public void endWith(@Nullable TrailingArray array) {
     trailing = array;
@@ -134,19 +135,25 @@ public final class SlotReader extends Cursor implements PayloadReader {
   }
 
   /** An array, for the caller to keep, of the bytes that {@link #take} has passed over. */
-  @SuppressWarnings("ByteBufferBackingArray") // The offset is added.
   byte[] copyOf(int at, int length) {
-    if (trailing != null && at == trailing.offset() && length == trailing.bytes().length) {
-      return trailing.bytes();
-    }
     if (buffer.hasArray()) {
-      // Made so, the new array is not zeroed first.
-      int from = buffer.arrayOffset() + at;
-      return Arrays.copyOfRange(buffer.array(), from, from + length);
+      return takeFromHeap(at, length);
     }
     byte[] bytes = new byte[length];
     buffer.get(at, bytes);
     return bytes;
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray") // The offset is added.
+  private byte[] takeFromHeap(int at, int length) {
+    TrailingArray last = trailing;
+    if (last != null && at == last.offset() && length == last.bytes().length) {
+      trailing = null;
+      return last.bytes();
+    }
+    // Made so, the new array is not zeroed first.
+    int from = buffer.arrayOffset() + at;
+    return Arrays.copyOfRange(buffer.array(), from, from + length);
   }
 
   @Override

@@ -57,7 +57,6 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     length = 0;
     group = 0;
     nullArgument = false;
-    arraysKeep = false;
   }
 
   @Override
@@ -120,19 +119,27 @@ public final class SlotWriter extends Cursor implements PayloadWriter {
     }
   }
 
-  /** Says whether the arrays that are written next will stay as they are while this is open. */
+  /** Says, before a codec runs, whether the arrays that it writes will stay as they are. */
   void setArraysKeep(boolean keep) {
     arraysKeep = keep;
   }
 
   /** Writes a whole array. The copy of a bulk argument or result waits until it is needed. */
   void writeArray(byte[] bytes) {
+    if (bytes.length <= NativeFrame.EAGER_LIMIT) {
+      writeBytes(bytes, 0, bytes.length);
+    } else {
+      writeBulkArray(bytes);
+    }
+  }
+
+  private void writeBulkArray(byte[] bytes) {
     int at = claim(bytes.length);
     if (at == NOWHERE) {
       return;
     }
     // Inside a group, the array may come from a getter or an iterator that refills it.
-    if (bytes.length > NativeFrame.EAGER_LIMIT && arraysKeep && onHeap && group == 0) {
+    if (arraysKeep && onHeap && group == 0) {
       copyLateArray();
       late = bytes;
       lateAt = at;

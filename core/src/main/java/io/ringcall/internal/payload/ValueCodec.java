@@ -9,22 +9,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * One value that is never null: a result, an item, or what {@link Codec#of} gives.
  *
+ * @param partLayout the part's, which is one load nearer here
  * @param newType a type in it whose layout Ringcall 0.1 lacks
  */
-record ValueCodec<T>(Part part, @Nullable Class<?> newType) implements Codec<T>, Described {
+record ValueCodec<T>(Part part, Layout partLayout, @Nullable Class<?> newType)
+    implements Codec<T>, Described {
+  ValueCodec(Part part, @Nullable Class<?> newType) {
+    this(part, part.layout(), newType);
+  }
+
   static <T> ValueCodec<T> of(Part part, Layouts madeBy) {
     return new ValueCodec<>(part.withoutNull(), madeBy.newType());
   }
 
   @Override
   public String layout() {
-    return part.layout().shape.toString();
+    return partLayout.shape.toString();
   }
 
   @Override
   public void encode(T value, PayloadWriter writer) {
     try {
-      part.layout().write(Layout.refuseNull(value), (SlotWriter) writer);
+      partLayout.write(Layout.refuseNull(value), (SlotWriter) writer);
     } catch (PayloadException e) {
       throw e.within(part.place());
     }
@@ -34,7 +40,7 @@ record ValueCodec<T>(Part part, @Nullable Class<?> newType) implements Codec<T>,
   @SuppressWarnings("unchecked") // The layout was chosen for T.
   public T decode(PayloadReader reader) {
     try {
-      return (T) part.layout().read((SlotReader) reader);
+      return (T) partLayout.read((SlotReader) reader);
     } catch (PayloadException e) {
       throw e.within(part.place());
     }
@@ -42,7 +48,7 @@ record ValueCodec<T>(Part part, @Nullable Class<?> newType) implements Codec<T>,
 
   /** Bytes left after a result mean that the service returns another type. */
   void checkAllRead(SlotReader reader) {
-    if (reader.remaining() != 0 && part.layout().shape != Shape.Leaf.RAW) {
+    if (reader.remaining() != 0 && partLayout.shape != Shape.Leaf.RAW) {
       throw new PayloadException(
           "%s: %s takes %d bytes, but the payload has %d"
               .formatted(
