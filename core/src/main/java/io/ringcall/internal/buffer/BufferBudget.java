@@ -18,8 +18,12 @@ public final class BufferBudget {
   private long used;
   private long idleBytes;
 
+  /** What may be used before idle memory makes way. Below the limit if direct memory ran out. */
+  private long room;
+
   public BufferBudget(long limit) {
     this.limit = limit;
+    this.room = limit;
   }
 
   /** One piece of memory's part of the budget. */
@@ -78,12 +82,22 @@ public final class BufferBudget {
           "no room for a shared buffer of %d bytes: others take %d of the service's %d (buffer-budget)"
               .formatted(size, used - idleBytes, limit));
     }
-    while (used + bytes > limit) {
+    evictDownTo(room - bytes);
+    used += bytes;
+    return new Charge(bytes);
+  }
+
+  /** Learning of this takes the JVM half a second, so less is kept from now on. */
+  synchronized void onDirectMemoryRanOut() {
+    room = Math.min(room, used - used / 4);
+  }
+
+  /** Evicts idle memory, the oldest first, until no more than this is used or none is left. */
+  synchronized void evictDownTo(long bytes) {
+    while (used > bytes && !idle.isEmpty()) {
       Charge oldest = idle.iterator().next();
       oldest.release();
       oldest.onEvicted.run();
     }
-    used += bytes;
-    return new Charge(bytes);
   }
 }

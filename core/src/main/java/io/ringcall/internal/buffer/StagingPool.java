@@ -5,12 +5,14 @@ import io.ringcall.internal.link.RemoteMemory.Access;
 import io.ringcall.internal.link.RemoteMemory.Region;
 import io.ringcall.internal.link.Segment;
 import io.ringcall.internal.loop.EventLoop;
+import io.ringcall.internal.wire.Refusal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class StagingPool {
   private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(64 * 1024);
+
+  /** How long other connections get to free what was evicted. */
+  private static final long EVICTION_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   /** Direct memory, which is registered if the link has RDMA. */
   static final class Staging {
@@ -80,15 +85,8 @@ final class StagingPool {
       Consumer<Throwable> onFailure) {
     Staging idle = takeIdle(buffer, length);
     if (idle == null) {
-      BufferBudget.Charge charge = budget.charge(length);
-      Housekeeping.call(
-          loop,
-          () -> new Staging(buffer, charge, Segment.allocate(length)),
-          made -> register(made, onTaken, onFailure),
-          failure -> {
-            charge.release();
-            onFailure.accept(failure);
-          });
+      make(
+          buffer, length, onTaken, failure -> makeWay(buffer, length, onTaken, onFailure, failure));
       return;
     }
     boolean zeroed = blank && (offset != idle.offset || length > idle.length);
@@ -110,6 +108,43 @@ final class StagingPool {
       discard(latest);
     }
     return null;
+  }
+
+  private void make(
+      long buffer, int length, Consumer<Staging> onTaken, Consumer<Throwable> onFailure) {
+    BufferBudget.Charge charge = budget.charge(length);
+    Housekeeping.call(
+        loop,
+        () -> new Staging(buffer, charge, Segment.allocate(length)),
+        made -> register(made, onTaken, onFailure),
+        failure -> {
+          budget.onDirectMemoryRanOut();
+          charge.release();
+          onFailure.accept(failure);
+        });
+  }
+
+  /** Tries once more with no idle memory, as direct or locked memory may end before the budget. */
+  private void makeWay(
+      long buffer,
+      int length,
+      Consumer<Staging> onTaken,
+      Consumer<Throwable> onFailure,
+      Throwable shortage) {
+    if (closed) {
+      onFailure.accept(shortage);
+      return;
+    }
+    budget.evictDownTo(0);
+    Runnable retry =
+        () -> {
+          try {
+            make(buffer, length, onTaken, onFailure);
+          } catch (Refusal noRoom) {
+            onFailure.accept(noRoom);
+          }
+        };
+    loop.newAlarm(retry).setAfter(EVICTION_NANOS);
   }
 
   private void register(Staging made, Consumer<Staging> onTaken, Consumer<Throwable> onFailure) {

@@ -7,6 +7,8 @@ import io.ringcall.client.Device;
 import io.ringcall.contract.NativeContract;
 import io.ringcall.contract.Store;
 import io.ringcall.jni.internal.Fabric;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -50,5 +52,17 @@ abstract class FakeNativeContract extends NativeContract {
       expect(fresh.returned());
       expect(api.fill(known, (byte) 4, 9000), 9000);
     }
+  }
+
+  @Test
+  void copiesThatAreNotOnLoanMakeWayWhenLockedMemoryRunsOutBeforeTheBudget() {
+    Device device = pair(new Store().service(), "");
+    Store.Api api = device.proxy(Store.Api.class);
+    rdma.shim.maxServiceRegions = 5;
+    List<SharedBuffer> buffers = Stream.generate(() -> device.allocate(100)).limit(8).toList();
+
+    buffers.forEach(buffer -> expect(api.fill(buffer, (byte) 1, 100), 100));
+
+    buffers.forEach(SharedBuffer::close);
   }
 }

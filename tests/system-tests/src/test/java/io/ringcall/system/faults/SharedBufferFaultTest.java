@@ -247,6 +247,35 @@ class SharedBufferFaultTest extends FaultCase {
     assertThat(child.usage().descriptors()).isLessThanOrEqualTo(before.descriptors() + 2);
   }
 
+  @Test
+  void copiesThatAreNotOnLoanMakeWayWhenDirectMemoryRunsOutBeforeTheBudget() {
+    Device device = dial(Carrier.TCP, serveIn(child, Carrier.TCP, ""), "");
+    Api api = device.proxy(Api.class);
+    List<SharedBuffer> buffers =
+        Stream.generate(() -> device.allocate(16 * SIZE)).limit(6).toList();
+
+    buffers.forEach(buffer -> expect(api.fillBlank(buffer, (byte) 1, 1), 1));
+
+    buffers.forEach(SharedBuffer::close);
+  }
+
+  @Test
+  void aBufferThatTheServiceCannotMapIsCopiedAndSoNeverWithheld() {
+    Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
+    Api api = device.proxy(Api.class);
+    try (SharedBuffer buffer =
+        deviceFor(Carrier.LOCAL, Site.freeAddress(Carrier.LOCAL), "").allocate(SIZE)) {
+      expect(api.fill(buffer, (byte) 1, SIZE), SIZE);
+      lend(child, api, buffer.slice(0, 10));
+      child.freeze();
+      device.close();
+
+      expect(buffer.returned());
+      assertThat(contentOf(buffer)).containsOnly(1);
+      assertThat(child.log()).contains("its bytes are copied");
+    }
+  }
+
   /** What a server in another container looks like from here. */
   private void addServerOutOfReach() throws IOException {
     Files.createFile(site.shmFolder().resolve("far.ringcall-lock"));
