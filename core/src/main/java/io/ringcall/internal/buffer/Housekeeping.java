@@ -11,6 +11,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import reactor.core.scheduler.Schedulers;
 
@@ -20,6 +21,11 @@ final class Housekeeping {
   private static final int THREADS = 4;
   private static final long LINGER_MILLIS = 100;
   private static final long MAX_GARBAGE_BYTES = 256L << 20;
+  private static final int ROOM_PER_GARBAGE_BYTE = 4;
+
+  /** How long a segment that has just been closed may stay reachable from those who closed it. */
+  private static final long LETTING_GO_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
   private static final ThreadPoolExecutor POOL =
       new ThreadPoolExecutor(
           THREADS,
@@ -81,17 +87,18 @@ final class Housekeeping {
 
   private static void close(Segment segment) {
     long size = Math.max(segment.bytes().capacity(), BufferBudget.MIN_CHARGE);
-    AtomicLong garbage = Objects.requireNonNull(GARBAGE.get());
-    // The collection comes first, as this segment is still reachable and so must count for the
-    // next.
-    if (garbage.get() + size > MAX_GARBAGE_BYTES
-        && garbage.get() > 0
-        && GARBAGE.compareAndSet(garbage, new AtomicLong())) {
-      System.gc();
-    }
+    long limit = Math.min(MAX_GARBAGE_BYTES, segment.roomBeside() / ROOM_PER_GARBAGE_BYTE);
     segment.close();
-    AtomicLong counted = Objects.requireNonNull(GARBAGE.get());
-    counted.addAndGet(size);
-    whenCollected(segment.bytes(), () -> counted.addAndGet(-size));
+    AtomicLong garbage = Objects.requireNonNull(GARBAGE.get());
+    if (garbage.addAndGet(size) < limit) {
+      whenCollected(segment.bytes(), () -> garbage.addAndGet(-size));
+    } else if (GARBAGE.compareAndSet(garbage, new AtomicLong())) {
+      run(Housekeeping::collectSoon);
+    }
+  }
+
+  private static void collectSoon() {
+    LockSupport.parkNanos(LETTING_GO_NANOS);
+    System.gc();
   }
 }

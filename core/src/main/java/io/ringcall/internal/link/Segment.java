@@ -31,6 +31,11 @@ public interface Segment {
   /** Deletes the name of its file. Only for whoever allocated it. It may block. */
   default void dropName() {}
 
+  /** The bytes that are free where its pages come from, if that is known. It may block. */
+  default long roomBeside() {
+    return Long.MAX_VALUE;
+  }
+
   /** Gives up all but the pages. Called once for each allocation or opening, and may block. */
   default void close() {}
 

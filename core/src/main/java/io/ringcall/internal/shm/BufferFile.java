@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.ringcall.internal.Log;
 import io.ringcall.internal.link.Segment;
 import io.ringcall.internal.select.Quietly;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -91,6 +92,12 @@ final class BufferFile implements Segment {
   @Override
   public void dropName() {
     ServiceFiles.delete(path);
+  }
+
+  @Override
+  public long roomBeside() {
+    File folder = path.resolveSibling(".").toFile();
+    return folder.getTotalSpace() == 0 ? Long.MAX_VALUE : folder.getUsableSpace();
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.ringcall.internal.config.Settings;
 import io.ringcall.internal.link.Segment;
 import io.ringcall.internal.link.SharedMemory;
 import io.ringcall.internal.select.Quietly;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -24,6 +25,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The shared buffers of {@code shm://}: a file each, in the services' folder. The first half of a
@@ -39,6 +42,9 @@ final class BufferFiles implements SharedMemory {
 
   /** The low bits of a file's name. Those above them are its owner's process id. */
   private static final int RANDOM_BITS = 40;
+
+  private static final int ROOM_POLLS = 200;
+  private static final long ROOM_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   private static final Set<Path> SWEPT_FOLDERS = ConcurrentHashMap.newKeySet();
 
@@ -60,6 +66,7 @@ final class BufferFiles implements SharedMemory {
     if (SWEPT_FOLDERS.add(folder)) {
       sweep(folder);
     }
+    awaitRoom(folder.toFile(), (long) HEADER_BYTES + size);
     UUID key = newKey();
     Path path = pathOf(folder, key);
     FileChannel channel =
@@ -109,6 +116,16 @@ final class BufferFiles implements SharedMemory {
     } catch (IOException e) {
       Quietly.close(channel);
       throw e;
+    }
+  }
+
+  /** The pages of closed buffers are free only once both ends have collected their garbage. */
+  private static void awaitRoom(File folder, long bytes) {
+    if (folder.getUsableSpace() < bytes && folder.getTotalSpace() >= bytes) {
+      System.gc();
+      for (int i = 0; i < ROOM_POLLS && folder.getUsableSpace() < bytes; i++) {
+        LockSupport.parkNanos(ROOM_POLL_NANOS);
+      }
     }
   }
 

@@ -1,8 +1,10 @@
 package io.ringcall.internal.buffer;
 
+import static io.ringcall.contract.Ends.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.ringcall.internal.link.Segment;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -30,5 +32,19 @@ class HousekeepingTest {
     Schedulers.parallel().schedule(() -> Housekeeping.discard(segment));
 
     assertThat(closedOnEventLoop.join()).isFalse();
+  }
+
+  @Test
+  void aClosedSegmentIsCollectedAtOnceWhereThereIsLittleRoomBesideIt() {
+    record Cramped(ByteBuffer bytes, long roomBeside) implements Segment {}
+    Segment segment = new Cramped(ByteBuffer.allocateDirect(1 << 20), 2 << 20);
+    WeakReference<ByteBuffer> pages = new WeakReference<>(segment.bytes());
+    // An old object is not freed by the young collections that other tests cause.
+    System.gc();
+
+    Housekeeping.discard(segment);
+    segment = null;
+
+    until(() -> pages.refersTo(null));
   }
 }
