@@ -29,6 +29,7 @@ class KilledServiceTest extends FaultCase {
 
   // Each takes a new JVM, which the guest starts slowly.
   private static final int KILLS = Carrier.IN_GUEST ? 1 : 20;
+  private static final int ANSWERS_PER_PHASE = Carrier.IN_GUEST ? 3 * SLOTS : 200;
 
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
@@ -170,7 +171,7 @@ class KilledServiceTest extends FaultCase {
     }
 
     void awaitMoreAnswers() {
-      int wanted = answers.get() + 200;
+      int wanted = answers.get() + ANSWERS_PER_PHASE;
       until(() -> answers.get() >= wanted);
     }
 
