@@ -20,6 +20,9 @@ final class RingDriver implements Driver {
   // This many links cost next to nothing to poll, so a loop that is awake never parks them.
   private static final int LINKS_ALWAYS_POLLED = 4;
 
+  // A constant, as loading the class when an error first comes would fail if the heap were full.
+  private static final Class<InternalError> FAULT = InternalError.class;
+
   private final LoopLoan loan;
   private final Driver signals;
 
@@ -134,8 +137,8 @@ final class RingDriver implements Driver {
   /** The JVM reports a fault in mapped memory late, so it can surface anywhere in the loop. */
   @Override
   public boolean absorb(Throwable error) {
-    if (error instanceof InternalError fault) {
-      failTruncatedLinks(fault);
+    if (FAULT.isInstance(error)) {
+      failTruncatedLinks(FAULT.cast(error));
       return true;
     }
     return false;
