@@ -9,6 +9,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
@@ -38,6 +39,9 @@ final class Housekeeping {
   /** Bytes that were given up since the latest collection asked for, and are not yet freed. */
   private static final AtomicReference<AtomicLong> GARBAGE =
       new AtomicReference<>(new AtomicLong());
+
+  /** Those that have been asked for and have not ended. Whoever asks for the first runs them. */
+  private static final AtomicInteger COLLECTIONS_DUE = new AtomicInteger();
 
   static {
     POOL.allowCoreThreadTimeOut(true);
@@ -92,13 +96,17 @@ final class Housekeeping {
     AtomicLong garbage = Objects.requireNonNull(GARBAGE.get());
     if (garbage.addAndGet(size) < limit) {
       whenCollected(segment.bytes(), () -> garbage.addAndGet(-size));
-    } else if (GARBAGE.compareAndSet(garbage, new AtomicLong())) {
+    } else if (GARBAGE.compareAndSet(garbage, new AtomicLong())
+        && COLLECTIONS_DUE.getAndIncrement() == 0) {
       run(Housekeeping::collectSoon);
     }
   }
 
+  // In a full folder every close asks for a collection, so one serves all that came before it.
   private static void collectSoon() {
-    LockSupport.parkNanos(LETTING_GO_NANOS);
-    System.gc();
+    for (int due = COLLECTIONS_DUE.get(); due > 0; due = COLLECTIONS_DUE.addAndGet(-due)) {
+      LockSupport.parkNanos(LETTING_GO_NANOS);
+      System.gc();
+    }
   }
 }

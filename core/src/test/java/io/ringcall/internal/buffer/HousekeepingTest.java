@@ -7,10 +7,13 @@ import io.ringcall.internal.link.Segment;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import reactor.core.scheduler.Schedulers;
 
 class HousekeepingTest {
+  private record Cramped(ByteBuffer bytes, long roomBeside) implements Segment {}
+
   @Test
   void anApplicationsEventLoopLeavesClosingToAThreadThatMayBlock() {
     CompletableFuture<Boolean> closedOnEventLoop = new CompletableFuture<>();
@@ -36,7 +39,6 @@ class HousekeepingTest {
 
   @Test
   void aClosedSegmentIsCollectedAtOnceWhereThereIsLittleRoomBesideIt() {
-    record Cramped(ByteBuffer bytes, long roomBeside) implements Segment {}
     Segment segment = new Cramped(ByteBuffer.allocateDirect(1 << 20), 2 << 20);
     WeakReference<ByteBuffer> pages = new WeakReference<>(segment.bytes());
     // An old object is not freed by the young collections that other tests cause.
@@ -46,5 +48,19 @@ class HousekeepingTest {
     segment = null;
 
     until(() -> pages.refersTo(null));
+  }
+
+  @Test
+  void segmentsThatAreClosedTogetherInAFullFolderShareTheirCollections() {
+    Segment segment = new Cramped(ByteBuffer.allocateDirect(1), 0);
+    // A collection for each would take minutes.
+    for (int i = 0; i < 50_000; i++) {
+      Housekeeping.discard(segment);
+    }
+
+    AtomicBoolean laterWorkRan = new AtomicBoolean();
+    Housekeeping.run(() -> laterWorkRan.set(true));
+
+    until(laterWorkRan::get);
   }
 }
