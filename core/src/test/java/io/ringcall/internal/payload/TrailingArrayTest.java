@@ -6,9 +6,14 @@ import io.ringcall.Codec;
 import io.ringcall.CodecRegistry;
 import io.ringcall.DeviceFunction;
 import io.ringcall.internal.wire.Body;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.time.DayOfWeek;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
@@ -26,7 +31,21 @@ class TrailingArrayTest {
 
   record Chain(Chain next) {}
 
+  sealed interface Choice {}
+
+  record Chosen(int number) implements Choice {}
+
   interface Store {
+    Mono<Void> afterGroups(
+        Optional<String> note,
+        Map<String, List<Short>> index,
+        Choice choice,
+        boolean[] bits,
+        byte[] data);
+
+    Mono<Void> afterLeaves(
+        DayOfWeek day, char letter, BigDecimal price, Optional<Instant> when, byte[] data);
+
     Mono<Void> alone(byte[] data);
 
     Mono<Void> keyed(byte flag, String key, Blob other, ByteBuffer data);
@@ -56,6 +75,15 @@ class TrailingArrayTest {
     assertThat(find("keyed", (byte) 1, "key", other, ByteBuffer.wrap(DATA)).bytes()).hasSize(1_001);
     Upload upload = new Upload(new UUID(1, 2), List.of("a", "bc"), new Blob("name", DATA));
     assertThat(find("nested", upload).bytes()).hasSize(1_001);
+  }
+
+  @Test
+  void itIsFoundAfterEveryKindOfValue() {
+    Map<String, List<Short>> index = Map.of("k", List.of((short) 1, (short) 2));
+    assertThat(find("afterGroups", Optional.of("n"), index, new Chosen(1), new boolean[9], DATA))
+        .isNotNull();
+    Optional<Instant> when = Optional.of(Instant.EPOCH);
+    assertThat(find("afterLeaves", DayOfWeek.FRIDAY, 'x', BigDecimal.TEN, when, DATA)).isNotNull();
   }
 
   @Test
