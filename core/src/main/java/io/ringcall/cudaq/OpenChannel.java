@@ -99,14 +99,14 @@ record OpenChannel(Device device, Device view, Deque<Runnable> stops) {
 
   private static Device startGpu(DevicePlan plan, GpuSession session, Deque<Runnable> stops) {
     String name = newName(plan);
-    Loan loan = new Loan();
+    NativeHold hold = new NativeHold();
     stops.push(
         () -> {
           session.stop();
-          loan.end();
+          hold.end();
         });
     SlotRing ring = new SlotRing(plan.slots(), plan.slotSize());
-    loan.begin(ring);
+    hold.begin(ring);
     FlagRing flags = new FlagRing(ring.layout, ring.memory(), session.functions());
     flags.setBaseAddress(session.start(ring));
     stops.push(() -> GpuTransport.withdraw(name));

@@ -27,7 +27,7 @@ final class WorkerRunner {
 
   private final int index;
   private final ByteBuffer memory;
-  private final Loan loan = new Loan();
+  private final NativeHold hold = new NativeHold();
 
   private int functionId;
   private int requestId;
@@ -48,7 +48,7 @@ final class WorkerRunner {
 
   void start() {
     functionId = DeviceFunction.of(function, Codec.none(), Codec.none()).id();
-    loan.begin(slot);
+    hold.begin(slot);
     long base = worker.start(slot);
     memory
         .putLong(WorkerSlot.MAILBOX, base + WorkerSlot.CONTEXT)
@@ -64,7 +64,7 @@ final class WorkerRunner {
   void stop() {
     try {
       worker.stop();
-      loan.end();
+      hold.end();
     } catch (Throwable e) {
       Log.error(this + " failed to stop, so its slot is kept", e);
     }

@@ -71,14 +71,15 @@ final class Block {
     }
   }
 
-  private record Waiter(int offset, int length, CompletableFuture<@Nullable Void> returned) {}
+  private record AwaitedReturn(
+      int offset, int length, CompletableFuture<@Nullable Void> returned) {}
 
   final int size;
   final boolean writable;
   private final @Nullable SharedMemory source;
   private final Consumer<Segment> onFreed;
   private final List<Hold> holds = new ArrayList<>(0);
-  private final List<Waiter> waiters = new ArrayList<>(0);
+  private final List<AwaitedReturn> waiters = new ArrayList<>(0);
 
   /** What each connection that knows the present home does when that is given up. */
   private final List<Runnable> forgetters = new ArrayList<>(0);
@@ -189,7 +190,7 @@ final class Block {
   }
 
   CompletableFuture<@Nullable Void> returned(int offset, int length) {
-    Waiter waiter = new Waiter(offset, length, new CompletableFuture<>());
+    AwaitedReturn waiter = new AwaitedReturn(offset, length, new CompletableFuture<>());
     change(
         () -> {
           waiters.removeIf(cancelled -> cancelled.returned.isDone());
@@ -244,7 +245,7 @@ final class Block {
     news.forEach(Runnable::run);
   }
 
-  private boolean settle(Waiter waiter, List<Runnable> news) {
+  private boolean settle(AwaitedReturn waiter, List<Runnable> news) {
     if (isWithheld(waiter.offset, waiter.length)) {
       return news.add(
           () -> waiter.returned.completeExceptionally(new IllegalStateException(WITHHELD)));

@@ -13,14 +13,14 @@ import java.util.Queue;
 final class PieceSender {
   private static final int BYTES_PER_STEP = 128 * 1024;
 
-  private static final class Transfer {
+  private static final class OutgoingBytes {
     final int callId;
     final long loan;
     final ByteBuffer bytes;
     final Runnable onSent;
     int sent;
 
-    Transfer(int callId, long loan, ByteBuffer bytes, Runnable onSent) {
+    OutgoingBytes(int callId, long loan, ByteBuffer bytes, Runnable onSent) {
       this.callId = callId;
       this.loan = loan;
       this.bytes = bytes;
@@ -29,7 +29,7 @@ final class PieceSender {
   }
 
   private final FlowEnd end;
-  private final Queue<Transfer> transfers = new ArrayDeque<>();
+  private final Queue<OutgoingBytes> transfers = new ArrayDeque<>();
   private final Chore chore;
   private final Runnable resume;
 
@@ -40,7 +40,7 @@ final class PieceSender {
   }
 
   void send(int callId, long loan, ByteBuffer bytes, Runnable onSent) {
-    transfers.add(new Transfer(callId, loan, bytes, onSent));
+    transfers.add(new OutgoingBytes(callId, loan, bytes, onSent));
     chore.schedule();
   }
 
@@ -50,7 +50,7 @@ final class PieceSender {
   }
 
   private boolean step() {
-    Transfer transfer = transfers.peek();
+    OutgoingBytes transfer = transfers.peek();
     if (transfer == null || end.outbox.isClosed()) {
       return false;
     }

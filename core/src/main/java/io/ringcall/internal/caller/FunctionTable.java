@@ -31,7 +31,7 @@ final class FunctionTable {
   private final List<Welcome.Entry> functions;
   private final boolean hasNames;
   private final InterfaceCheck interfaces;
-  private final IdTable<Offer> byId;
+  private final IdTable<ListedFunction> byId;
 
   /** False while every function so far has the service's own types, which is usual. */
   private boolean anyResolved;
@@ -40,9 +40,9 @@ final class FunctionTable {
     this.functions = entries;
     this.hasNames = hasNames;
     this.interfaces = interfaces;
-    Map<Integer, Offer> offers = new HashMap<>();
-    entries.forEach(entry -> offers.put(entry.id(), new Offer(entry)));
-    byId = new IdTable<>(offers);
+    Map<Integer, ListedFunction> listed = new HashMap<>();
+    entries.forEach(entry -> listed.put(entry.id(), new ListedFunction(entry)));
+    byId = new IdTable<>(listed);
   }
 
   List<Welcome.Entry> functions() {
@@ -51,16 +51,16 @@ final class FunctionTable {
 
   /** Why the service would misread this call, or null. An unknown function is for it to refuse. */
   @Nullable String mismatch(DeviceFunction<?, ?> function) {
-    Offer offer = byId.get(function.id());
-    return offer == null ? null : offer.fitOf(function).mismatch;
+    ListedFunction listed = byId.get(function.id());
+    return listed == null ? null : listed.fitOf(function).mismatch;
   }
 
   /** What writes and reads the service's bytes, for a function that has no {@link #mismatch}. */
   @SuppressWarnings("unchecked") // Resolving keeps the Java types.
   <A extends @Nullable Object, R extends @Nullable Object> DeviceFunction<A, R> resolve(
       DeviceFunction<A, R> function) {
-    Offer offer = anyResolved ? byId.get(function.id()) : null;
-    return offer == null ? function : (DeviceFunction<A, R>) offer.fitOf(function).resolved;
+    ListedFunction listed = anyResolved ? byId.get(function.id()) : null;
+    return listed == null ? function : (DeviceFunction<A, R>) listed.fitOf(function).resolved;
   }
 
   private Fit fit(DeviceFunction<?, ?> function, Welcome.Entry entry) {
@@ -95,12 +95,12 @@ final class FunctionTable {
                 function.name(), function.signature(), entry.name(), entry.signature(), why));
   }
 
-  private final class Offer {
+  private final class ListedFunction {
     private final Welcome.Entry entry;
     private final Map<DeviceFunction<?, ?>, Fit> fits = new HashMap<>();
     private @Nullable Fit last;
 
-    Offer(Welcome.Entry entry) {
+    ListedFunction(Welcome.Entry entry) {
       this.entry = entry;
     }
 

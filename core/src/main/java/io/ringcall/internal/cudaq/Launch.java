@@ -35,7 +35,7 @@ public final class Launch {
   private static final long MAX_IN_PROCESS_RING_BYTES = 256L << 20;
 
   /** The settings that all devices share. */
-  private enum Shared {
+  private enum CommonSetting {
     SLOTS(2, 16384),
     SLOT_SIZE(256, 1 << 20),
     TIMEOUT_MS(5000, Values.MAX_DURATION.toMillis()),
@@ -44,7 +44,7 @@ public final class Launch {
     final long fallback;
     final long max;
 
-    Shared(long fallback, long max) {
+    CommonSetting(long fallback, long max) {
       this.fallback = fallback;
       this.max = max;
     }
@@ -61,7 +61,7 @@ public final class Launch {
   private record FlagValue(String source, String text) {}
 
   private final Map<Integer, ChannelChoice> choices = new TreeMap<>();
-  private final Map<Shared, FlagValue> given = new EnumMap<>(Shared.class);
+  private final Map<CommonSetting, FlagValue> given = new EnumMap<>(CommonSetting.class);
   private final LaunchArguments tokens = new LaunchArguments();
 
   private Launch() {}
@@ -125,7 +125,7 @@ public final class Launch {
     if (!list.isEmpty()) {
       choices.putAll(ChannelChoice.parseList(CHANNEL_VARIABLE, list));
     }
-    for (Shared setting : Shared.values()) {
+    for (CommonSetting setting : CommonSetting.values()) {
       String text = environment.getOrDefault(setting.variable(), "");
       if (!text.isEmpty()) {
         given.put(setting, new FlagValue(setting.variable() + " (" + setting.flag() + ")", text));
@@ -138,7 +138,7 @@ public final class Launch {
       String argument = rest.next();
       String[] parts = argument.split("=", 2);
       String flag = parts[0];
-      Shared setting = sharedBy(flag);
+      CommonSetting setting = sharedBy(flag);
       if (setting != null) {
         String valid = "it takes a decimal number from 1 to " + setting.max;
         given.put(setting, new FlagValue(flag, valueOf(parts, rest, valid)));
@@ -150,8 +150,8 @@ public final class Launch {
     }
   }
 
-  private static @Nullable Shared sharedBy(String flag) {
-    for (Shared setting : Shared.values()) {
+  private static @Nullable CommonSetting sharedBy(String flag) {
+    for (CommonSetting setting : CommonSetting.values()) {
       if (setting.flag().equals(flag)) {
         return setting;
       }
@@ -177,14 +177,15 @@ public final class Launch {
   }
 
   private DevicePlan inProcess(ChannelChoice choice, int id) {
-    long slots = Math.max(number(Shared.SLOTS, 1), MIN_IN_PROCESS_SLOTS);
-    long size = (number(Shared.SLOT_SIZE, 1) + IN_PROCESS_ALIGNMENT - 1) & -IN_PROCESS_ALIGNMENT;
+    long slots = Math.max(number(CommonSetting.SLOTS, 1), MIN_IN_PROCESS_SLOTS);
+    long size =
+        (number(CommonSetting.SLOT_SIZE, 1) + IN_PROCESS_ALIGNMENT - 1) & -IN_PROCESS_ALIGNMENT;
     if (slots * size > MAX_IN_PROCESS_RING_BYTES) {
       throw choice.refusal(
           "%s times %s is %d bytes, and may be up to %d"
               .formatted(
-                  Shared.SLOTS.flag(),
-                  Shared.SLOT_SIZE.flag(),
+                  CommonSetting.SLOTS.flag(),
+                  CommonSetting.SLOT_SIZE.flag(),
                   slots * size,
                   MAX_IN_PROCESS_RING_BYTES));
     }
@@ -195,9 +196,9 @@ public final class Launch {
             Option.SLOT_SIZE.name(),
             Long.toString(size),
             Option.TIMEOUT.name(),
-            number(Shared.TIMEOUT_MS, 1) + "ms",
+            number(CommonSetting.TIMEOUT_MS, 1) + "ms",
             Option.GRACE.name(),
-            number(Shared.GRACE_MS, 1) + "ms");
+            number(CommonSetting.GRACE_MS, 1) + "ms");
     return new DevicePlan(choice, id, "", options);
   }
 
@@ -217,15 +218,15 @@ public final class Launch {
       }
     }
     Location location = locate(choice, address);
-    if (applies(Shared.SLOTS, Option.SLOTS, channel, location)) {
+    if (applies(CommonSetting.SLOTS, Option.SLOTS, channel, location)) {
       options.put(Option.SLOTS.name(), Long.toString(slotsOn(location.scheme())));
     }
-    if (applies(Shared.SLOT_SIZE, Option.SLOT_SIZE, channel, location)) {
-      long slotSize = number(Shared.SLOT_SIZE, PlainFrame.HEADER_LENGTH);
+    if (applies(CommonSetting.SLOT_SIZE, Option.SLOT_SIZE, channel, location)) {
+      long slotSize = number(CommonSetting.SLOT_SIZE, PlainFrame.HEADER_LENGTH);
       options.put(Option.SLOT_SIZE.name(), Long.toString(slotSize));
     }
-    if (applies(Shared.TIMEOUT_MS, Option.TIMEOUT, channel, location)) {
-      options.put(Option.TIMEOUT.name(), number(Shared.TIMEOUT_MS, 1) + "ms");
+    if (applies(CommonSetting.TIMEOUT_MS, Option.TIMEOUT, channel, location)) {
+      options.put(Option.TIMEOUT.name(), number(CommonSetting.TIMEOUT_MS, 1) + "ms");
     }
     return new DevicePlan(choice, ownerId, address, Map.copyOf(options));
   }
@@ -245,23 +246,26 @@ public final class Launch {
   }
 
   // An address keeps its own defaults, which are those of the service that it names.
-  private boolean applies(Shared setting, Option<?> option, Channel channel, Location location) {
+  private boolean applies(
+      CommonSetting setting, Option<?> option, Channel channel, Location location) {
     return channel != Channel.ADDRESS
         || (given.containsKey(setting) && !location.options().containsKey(option.name()));
   }
 
   private long slotsOn(Scheme scheme) {
-    long slots = number(Shared.SLOTS, 1);
+    long slots = number(CommonSetting.SLOTS, 1);
     if (scheme.name().equals("cpu-roce") && (Long.bitCount(slots) != 1 || slots > MAX_ROCE_SLOTS)) {
       throw new IllegalArgumentException(
           "%s cannot be %d on cpu_roce: it takes a power of two from 1 to %d"
               .formatted(
-                  Objects.requireNonNull(given.get(Shared.SLOTS)).source(), slots, MAX_ROCE_SLOTS));
+                  Objects.requireNonNull(given.get(CommonSetting.SLOTS)).source(),
+                  slots,
+                  MAX_ROCE_SLOTS));
     }
     return slots;
   }
 
-  private long number(Shared setting, long min) {
+  private long number(CommonSetting setting, long min) {
     FlagValue value = given.get(setting);
     return value == null
         ? setting.fallback

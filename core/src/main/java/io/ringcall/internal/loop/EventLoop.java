@@ -18,8 +18,8 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * One owner for a set of connections, rings, leases and timers. A turn is: commands, poll, timers,
- * chores, flush. Other threads only post commands. {@link Turn} bounds it in time, and {@link
+ * One owner for a set of connections, rings, leases and timers. A turn is: commands, poll, flush,
+ * timers, chores. Other threads only post commands. {@link Turn} bounds it in time, and {@link
  * Recovery} takes whatever is thrown.
  *
  * <p>The loop has no thread of its own. {@link Loops} gives it one; a test may instead turn it by

@@ -57,7 +57,7 @@ abstract class Cursor {
   /** Ends the loan, after which the memory may be reused or unmapped. */
   public final void close() {
     ownerId = NOBODY;
-    // What is kept is most likely lent again. A link's memory lives as long as this does anyway.
+    // What is kept is most likely lent again. A link frees its memory even while this refers to it.
     if (buffer.capacity() > MAX_SCRATCH && buffer.hasArray()) {
       buffer = NO_BYTES;
     }

@@ -7,8 +7,8 @@ import java.util.concurrent.ConcurrentHashMap;
  * Keeps a ring or a slot while code outside the JVM may touch it. The collector would free one that
  * nothing in the JVM refers to. Thread-safe.
  */
-final class Loan {
-  private static final Map<Loan, Object> OPEN = new ConcurrentHashMap<>();
+final class NativeHold {
+  private static final Map<NativeHold, Object> OPEN = new ConcurrentHashMap<>();
 
   void begin(Object ringOrSlot) {
     OPEN.put(this, ringOrSlot);
