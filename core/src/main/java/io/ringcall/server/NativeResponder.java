@@ -2,6 +2,7 @@ package io.ringcall.server;
 
 import io.ringcall.internal.dialect.MetadataFrames;
 import io.ringcall.internal.flow.ClaimPool;
+import io.ringcall.internal.flow.ExpectedSizes;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.payload.SlotWriter;
@@ -83,20 +84,25 @@ final class NativeResponder extends Responder {
   @Override
   void commit(SlotWriter payload) {
     int length = (int) payload.length();
-    end.account.budget.resultSizes.observe(functionId, length, length > end.outbox.slotCapacity());
-    checkRoom(payload);
-    end.messagesOut.send(payload, NativeFrame.REPLY, id, Status.OK, 0, Pace.PUSHED);
+    ExpectedSizes sizes = end.account.budget.resultSizes;
+    if (end.outbox.leavesAtOnce(payload)) {
+      end.outbox.send(payload, NativeFrame.REPLY, id, Status.OK, 0);
+      sizes.observe(functionId, length, false);
+    } else {
+      sizes.observe(functionId, length, length > end.outbox.slotCapacity());
+      checkRoom(payload);
+      end.messagesOut.send(payload, NativeFrame.REPLY, id, Status.OK, 0, Pace.PUSHED);
+    }
     releaseResultMemory();
   }
 
   /**
-   * Throws a {@link Refusal} if the open payload is a frame that would have to wait, and there is
-   * no memory. A large message is never refused: room for its expected size was found before it was
+   * Throws a {@link Refusal} if the open payload is a frame that has to wait, and there is no
+   * memory. A large message is never refused: room for its expected size was found before it was
    * made, and one that surprises holds the function's next calls back.
    */
   private void checkRoom(SlotWriter payload) {
-    if (!end.outbox.leavesAtOnce(payload)
-        && payload.length() <= end.outbox.slotCapacity()
+    if (payload.length() <= end.outbox.slotCapacity()
         && !end.account.hasRoomToSend(payload.length())) {
       throw new Refusal(Status.RESULT_DROPPED, end.account.describeLimit());
     }

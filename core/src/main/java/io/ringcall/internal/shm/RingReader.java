@@ -30,6 +30,9 @@ public final class RingReader {
   private long position;
   private long returned;
 
+  /** Whether the last frame took more than one line, as the next then most likely does. */
+  private boolean lastWasLong;
+
   @SuppressWarnings("unused") // Keeps the compiler from dropping a read that only fetches a line.
   private long fetched;
 
@@ -50,8 +53,10 @@ public final class RingReader {
   public int peek() throws ProtocolException {
     long header = (long) WORD.getAcquire(memory, recordOffset());
     if (RingLayout.stampOf(header) != RingLayout.stamp(position)) {
-      // So that both lines of a frame that needs two come together, and not one after the other.
-      fetched = (long) WORD.getAcquire(memory, recordOffset() + RingLayout.LINE);
+      if (lastWasLong) {
+        // So that a frame's first two lines come together, and not one after the other.
+        fetched = (long) WORD.getAcquire(memory, recordOffset() + RingLayout.LINE);
+      }
       return EMPTY;
     }
     int length = (int) header;
@@ -83,6 +88,7 @@ public final class RingReader {
    * @return whether room went back to the writer, which may be asleep waiting for it
    */
   public boolean advance(int length) {
+    lastWasLong = RingLayout.RECORD_HEADER_LENGTH + length > RingLayout.LINE;
     position = RingLayout.positionAfter(position, length, capacityMask);
     if (position - returned < returnStep) {
       return false;
