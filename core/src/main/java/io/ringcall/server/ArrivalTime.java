@@ -41,7 +41,7 @@ final class ArrivalTime {
       if (leadMicros <= MAX_LEAD_MICROS && leadMicros > -TransitClock.TOLERANCE_MICROS) {
         sharesLeft--;
         // The clocks are compared in whole microseconds, so the first of the lead is uncertain.
-        return leftNanos + TimeUnit.MICROSECONDS.toNanos(Math.max(0, leadMicros - 1));
+        return leftNanos + Math.max(0, leadMicros - 1) * 1000L;
       }
     }
     readClock(MAX_CALLS_PER_READING - 1);
