@@ -4,6 +4,8 @@ import io.ringcall.internal.wire.Refusal;
 import io.ringcall.internal.wire.Status;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Bounds the memory that a server maps, registers or sets aside for its callers' buffers. Memory
@@ -13,7 +15,10 @@ public final class BufferBudget {
   /** What the smallest buffer counts as, since each also takes a mapping or a key. */
   static final int MIN_CHARGE = 64 * 1024;
 
+  private static final long SHORTAGE_NANOS = TimeUnit.MINUTES.toNanos(1);
+
   private final long limit;
+  private final LongSupplier clock;
   private final Set<Charge> idle = new LinkedHashSet<>();
   private long used;
   private long idleBytes;
@@ -21,8 +26,15 @@ public final class BufferBudget {
   /** What may be used before idle memory makes way. Below the limit if direct memory ran out. */
   private long room;
 
+  private long ranOutNanos;
+
   public BufferBudget(long limit) {
+    this(limit, System::nanoTime);
+  }
+
+  BufferBudget(long limit, LongSupplier clock) {
     this.limit = limit;
+    this.clock = clock;
     this.room = limit;
   }
 
@@ -82,14 +94,18 @@ public final class BufferBudget {
           "no room for a shared buffer of %d bytes: others take %d of the service's %d (buffer-budget)"
               .formatted(size, used - idleBytes, limit));
     }
+    if (room < limit && clock.getAsLong() - ranOutNanos > SHORTAGE_NANOS) {
+      room = limit;
+    }
     evictDownTo(room - bytes);
     used += bytes;
     return new Charge(bytes);
   }
 
-  /** Learning of this takes the JVM half a second, so less is kept from now on. */
+  /** Learning of this takes the JVM half a second, so less is kept for a while. */
   synchronized void onDirectMemoryRanOut() {
     room = Math.min(room, used - used / 4);
+    ranOutNanos = clock.getAsLong();
   }
 
   /** Evicts idle memory, the oldest first, until no more than this is used or none is left. */
