@@ -112,7 +112,12 @@ final class BufferFiles implements SharedMemory {
           || secret.getLong(0) != key.getLeastSignificantBits()) {
         throw notOffered(path);
       }
-      return BufferFile.map(path, key, channel, size);
+      // A neighbour may have made the file in another folder than this service's.
+      Path name =
+          descriptor == null || Files.exists(path, NOFOLLOW_LINKS)
+              ? path
+              : Files.readSymbolicLink(descriptor);
+      return BufferFile.map(name, key, channel, size);
     } catch (IOException e) {
       Quietly.close(channel);
       throw e;

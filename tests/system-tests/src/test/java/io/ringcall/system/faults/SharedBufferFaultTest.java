@@ -165,6 +165,24 @@ class SharedBufferFaultTest extends FaultCase {
   }
 
   @Test
+  void aFileInAnotherFolderLosesItsNameToo() throws IOException {
+    Device here = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
+    addServerOutOfReach();
+    try (Site elsewhere = new Site();
+        SharedBuffer buffer = here.allocate(SIZE)) {
+      String address =
+          child.serve(elsewhere.forServer(Carrier.SHM, Site.freeAddress(Carrier.SHM), PATIENT));
+      try (Device there = Device.at(elsewhere.forCaller(Carrier.SHM, address, PATIENT))) {
+        assertThat(bufferFiles()).hasSize(1);
+
+        expect(there.proxy(Api.class).fill(buffer, (byte) 1, 1), 1);
+
+        assertThat(bufferFiles()).isEmpty();
+      }
+    }
+  }
+
+  @Test
   void aServersConnectionsShareOneMappingOfABuffer() {
     String address = serveIn(child, Carrier.SHM, "");
     List<Device> devices = List.of(dial(Carrier.SHM, address, ""), dial(Carrier.SHM, address, ""));
