@@ -2,7 +2,6 @@ package io.ringcall.server;
 
 import io.ringcall.internal.dialect.MetadataFrames;
 import io.ringcall.internal.flow.ClaimPool;
-import io.ringcall.internal.flow.ExpectedSizes;
 import io.ringcall.internal.flow.FlowEnd;
 import io.ringcall.internal.flow.Pace;
 import io.ringcall.internal.payload.SlotWriter;
@@ -37,7 +36,7 @@ final class NativeResponder extends Responder {
 
   /** The size of result that the function has lately given, or 0 if that fits one frame. */
   int expectedResultBytes() {
-    int expected = end.account.budget.resultSizes.of(functionId);
+    int expected = end.resultSizes.of(functionId);
     return expected > end.outbox.slotCapacity() ? expected : 0;
   }
 
@@ -84,12 +83,11 @@ final class NativeResponder extends Responder {
   @Override
   void commit(SlotWriter payload) {
     int length = (int) payload.length();
-    ExpectedSizes sizes = end.account.budget.resultSizes;
     if (end.outbox.leavesAtOnce(payload)) {
       end.outbox.send(payload, NativeFrame.REPLY, id, Status.OK, 0);
-      sizes.observe(functionId, length, false);
+      end.resultSizes.observe(functionId, length, false);
     } else {
-      sizes.observe(functionId, length, length > end.outbox.slotCapacity());
+      end.resultSizes.observe(functionId, length, length > end.outbox.slotCapacity());
       checkRoom(payload);
       end.messagesOut.send(payload, NativeFrame.REPLY, id, Status.OK, 0, Pace.PUSHED);
     }

@@ -71,10 +71,19 @@ final class NativeSession extends FlowEnd implements Session {
     if (isWelcomed() == (type == NativeFrame.HELLO)) {
       throw unexpected(type);
     }
-    int id = NativeFrame.id(buffer, frame);
     long extra = NativeFrame.extra(buffer, frame);
+    if (type == NativeFrame.REQUEST) {
+      onRequest(kind, extra, buffer, frame, bodyLength);
+    } else {
+      receiveOther(kind, extra, buffer, frame, bodyLength);
+    }
+  }
+
+  /** Takes all but a request, whose way the compiler should see by itself. */
+  private void receiveOther(int kind, long extra, ByteBuffer buffer, int frame, int bodyLength) {
+    int type = NativeFrame.typeOf(kind);
+    int id = NativeFrame.id(buffer, frame);
     switch (type) {
-      case NativeFrame.REQUEST -> onRequest(kind, id, extra, buffer, frame, bodyLength);
       case NativeFrame.CANCEL, NativeFrame.CREDIT -> onControl(type, id, extra, buffer, frame);
       case NativeFrame.ITEM -> onItemFrame(kind, id, buffer, frame, bodyLength);
       case NativeFrame.END -> onEndOfItems(id, NativeFrame.code(buffer, frame) != Status.OK);
@@ -138,35 +147,26 @@ final class NativeSession extends FlowEnd implements Session {
     reject(Status.UNAVAILABLE, "no HELLO in " + waited + " (handshake-timeout)", null);
   }
 
-  private void onRequest(
-      int kind, int id, long extra, ByteBuffer buffer, int frame, int bodyLength) {
-    NativeResponder responder = take(id);
-    int flags = NativeFrame.flagsOf(kind);
-    int metadataLength = NativeFrame.metadataLengthOf(kind);
-    int body = frame + HEADER_LENGTH;
-    boolean large = NativeFrame.isLarge(kind);
-    long length = large ? takeAnnouncement(flags, buffer, frame, bodyLength) : bodyLength;
-    if (metadataLength > Math.min(length, NativeFrame.MAX_METADATA_LENGTH)) {
-      throw new WireException(
-          "metadata of %d bytes exceeds its message of %d or the limit of %d"
-              .formatted(metadataLength, length, NativeFrame.MAX_METADATA_LENGTH));
-    }
-    long payloadLength = length - metadataLength;
-    request.functionId = NativeFrame.code(buffer, frame);
+  private void onRequest(int kind, long extra, ByteBuffer buffer, int frame, int bodyLength) {
+    long idAndCode = NativeFrame.idAndCode(buffer, frame);
+    NativeResponder responder = take((int) idAndCode);
+    request.functionId = (int) (idAndCode >>> Integer.SIZE);
     responder.functionId = request.functionId;
+    int flags = NativeFrame.flagsOf(kind);
     request.hasNullArgument = isFlagged(flags, NativeFrame.FLAG_NULL_ARGUMENT, Feature.NAMES);
     boolean inTime =
-        NativeFrame.index(id) < terms().slots()
+        NativeFrame.index(responder.id) < terms().slots()
             ? readCall(extra, flags)
             : readStream(extra, flags, responder);
-    if (payloadLength > terms().maxMessage()) {
-      String text = "the arguments take " + payloadLength + " bytes, and " + responder.limit();
-      responder.answer(Status.ARGUMENTS_TOO_LARGE, text);
-    } else if (draining && (!request.oneWay || goodbyeHeard)) {
-      responder.answer(Status.UNAVAILABLE, "");
-    } else if (!inTime) {
-      responder.answer(Status.EXPIRED, "");
-    } else if (large) {
+    boolean large = NativeFrame.isLarge(kind);
+    long length = large ? takeAnnouncement(flags, buffer, frame, bodyLength) : bodyLength;
+    int metadataLength = checkedMetadataLength(kind, length);
+    long payloadLength = length - metadataLength;
+    if (refuses(responder, payloadLength, inTime)) {
+      return;
+    }
+    int body = frame + HEADER_LENGTH;
+    if (large) {
       request.setPayload(buffer, body, 0);
       Pace pace = paceOf(flags, Pace.ofRequest(payloadLength));
       pending.announce(request, (int) length, metadataLength, pace, responder);
@@ -177,6 +177,31 @@ final class NativeSession extends FlowEnd implements Session {
       }
       pending.accept(request, metadataLength, responder, arrival.nanos());
     }
+  }
+
+  private static int checkedMetadataLength(int kind, long messageLength) {
+    int length = NativeFrame.metadataLengthOf(kind);
+    if (length > 0 && length > Math.min(messageLength, NativeFrame.MAX_METADATA_LENGTH)) {
+      throw new WireException(
+          "metadata of %d bytes exceeds its message of %d or the limit of %d"
+              .formatted(length, messageLength, NativeFrame.MAX_METADATA_LENGTH));
+    }
+    return length;
+  }
+
+  /** Answers a request that must not start, and returns whether it has. */
+  private boolean refuses(NativeResponder responder, long payloadLength, boolean inTime) {
+    if (payloadLength > terms().maxMessage()) {
+      String text = "the arguments take " + payloadLength + " bytes, and " + responder.limit();
+      responder.answer(Status.ARGUMENTS_TOO_LARGE, text);
+    } else if (draining && (!request.oneWay || goodbyeHeard)) {
+      responder.answer(Status.UNAVAILABLE, "");
+    } else if (!inTime) {
+      responder.answer(Status.EXPIRED, "");
+    } else {
+      return false;
+    }
+    return true;
   }
 
   /** Fills in the request of a call in a slot. Returns false if it has expired on the way. */

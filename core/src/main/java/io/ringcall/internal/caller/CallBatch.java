@@ -33,7 +33,9 @@ final class CallBatch {
     boolean follows = turnOfLastCall == loop.turnNumber() && loop.turn().isQuick();
     turnOfLastCall = loop.turnNumber();
     if (!follows && calls.isEmpty()) {
-      dispatcher.startAt(loop.nanoTime(), exchange, inheritedNanos);
+      long now = loop.nanoTime();
+      exchange.setDeadlines(now, inheritedNanos);
+      dispatcher.start(exchange, now);
       return;
     }
     exchange.deadlineNanos = inheritedNanos;
@@ -58,7 +60,8 @@ final class CallBatch {
         long now = loop.nanoTime();
         for (int left = calls.size(); left > 0; left--) {
           Exchange<?, ?> next = calls.remove();
-          dispatcher.startAt(now, next, next.deadlineNanos);
+          next.setDeadlines(now, next.deadlineNanos);
+          dispatcher.start(next, now);
         }
       }
     } finally {

@@ -150,12 +150,6 @@ public final class Dispatcher {
     }
   }
 
-  /** Starts an exchange that was submitted on the loop, whose time counts from {@code now}. */
-  void startAt(long now, Exchange<?, ?> exchange, long inheritedNanos) {
-    exchange.setDeadlines(now, inheritedNanos);
-    start(exchange, now);
-  }
-
   /** Starts an exchange that was posted. */
   void start(Exchange<?, ?> exchange) {
     loop.workFor(settings.classLoader());
@@ -163,7 +157,8 @@ public final class Dispatcher {
     start(exchange, loop.nanoTime());
   }
 
-  private void start(Exchange<?, ?> exchange, long now) {
+  /** Starts an exchange whose deadlines are set. */
+  void start(Exchange<?, ?> exchange, long now) {
     if (isStopped()) {
       failUnsent(exchange, failures.closed(exchange));
     } else if (balancer.size() > 0 || !failIfFast(exchange)) {

@@ -250,8 +250,9 @@ final class NativeConnection extends FlowEnd implements Connection {
 
   @Override
   protected void receive(int kind, ByteBuffer buffer, int frame, int bodyLength) {
-    int id = NativeFrame.id(buffer, frame);
-    int code = NativeFrame.code(buffer, frame);
+    long idAndCode = NativeFrame.idAndCode(buffer, frame);
+    int id = (int) idAndCode;
+    int code = (int) (idAndCode >>> Integer.SIZE);
     if (kind == NativeFrame.REPLY && welcomed) {
       onReply(id, code, buffer, frame + HEADER_LENGTH, bodyLength);
     } else {
@@ -353,8 +354,7 @@ final class NativeConnection extends FlowEnd implements Connection {
       shared.counters().countStaleReply();
       return;
     }
-    account.budget.resultSizes.observe(
-        exchange.function.id(), length, length > outbox.slotCapacity());
+    resultSizes.observe(exchange.function.id(), length, length > outbox.slotCapacity());
     if (status == Status.UNAVAILABLE
         && draining
         && !exchange.hasEnded()

@@ -28,6 +28,7 @@ public abstract class FlowEnd extends NativeEnd {
   private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   public final MemoryAccount account;
+  public final ExpectedSizes resultSizes;
   public final MessageSender messagesOut;
   public final MessageReceiver messagesIn;
 
@@ -50,6 +51,7 @@ public abstract class FlowEnd extends NativeEnd {
   private FlowEnd(EventLoop loop, Link link, Settings settings, MemoryAccount account) {
     super(loop, link, settings, account);
     this.account = account;
+    this.resultSizes = account.budget.resultSizes;
     this.messagesOut = new MessageSender(outbox, account);
     this.messagesIn = new MessageReceiver(loop, outbox, account);
     this.sweep = loop.newAlarm(this::sweepBookings);

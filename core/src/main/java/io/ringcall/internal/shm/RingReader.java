@@ -70,9 +70,9 @@ public final class RingReader {
 
   /** Asks for all of the next frame's lines at once, where reading it would wait for each. */
   void fetch(int length) {
-    int end = frameOffset() + Math.min(length, MAX_BYTES_TO_FETCH);
-    for (int at = recordOffset() + 2 * RingLayout.LINE; at < end; at += RingLayout.LINE) {
-      fetched += memory.get(at);
+    for (int at = RingLayout.LINE_PAIR; at < length && at < MAX_BYTES_TO_FETCH; ) {
+      fetched += memory.get(recordOffset() + at);
+      at += RingLayout.LINE;
     }
   }
 

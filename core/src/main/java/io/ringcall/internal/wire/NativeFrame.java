@@ -160,6 +160,11 @@ public final class NativeFrame {
     return buffer.getInt(at + CODE);
   }
 
+  /** The {@link #id} in the low half and the {@link #code} in the high, for one read of both. */
+  public static long idAndCode(ByteBuffer buffer, int at) {
+    return buffer.getLong(at + ID);
+  }
+
   public static long extra(ByteBuffer buffer, int at) {
     return buffer.getLong(at + EXTRA);
   }
