@@ -48,4 +48,9 @@ public final class Threads {
     }
     return group;
   }
+
+  /** A spinning thread's pause of a few nanoseconds. BlockHoundRules names this method. */
+  public static void pause() {
+    Thread.onSpinWait();
+  }
 }

@@ -2,6 +2,7 @@ package io.ringcall.internal.loop;
 
 import io.ringcall.internal.Heap;
 import io.ringcall.internal.Log;
+import io.ringcall.internal.Threads;
 import reactor.blockhound.BlockHound;
 import reactor.blockhound.integration.BlockHoundIntegration;
 
@@ -15,6 +16,7 @@ public final class BlockHoundRules implements BlockHoundIntegration {
   @Override
   public void applyTo(BlockHound.Builder builder) {
     builder.allowBlockingCallsInside(LoopThread.class.getName(), "idle");
+    builder.allowBlockingCallsInside(Threads.class.getName(), "pause");
     // Logging is synchronous unless the application's logger makes it otherwise.
     builder.allowBlockingCallsInside(Log.class.getName(), "write");
     builder.allowBlockingCallsInside(Heap.class.getName(), "awaitRoomAfter");

@@ -1,6 +1,7 @@
 package io.ringcall.internal.shm;
 
 import io.ringcall.internal.Log;
+import io.ringcall.internal.Threads;
 import io.ringcall.internal.loop.Driver;
 import io.ringcall.internal.loop.EventLoop;
 import io.ringcall.internal.loop.LoopLoan;
@@ -66,7 +67,7 @@ final class RingDriver implements Driver {
   @Override
   public int repoll() {
     // Each look takes the line away from a peer that is halfway through writing it.
-    Thread.onSpinWait();
+    Threads.pause();
     try {
       return pollLinks();
     } catch (InternalError fault) {
