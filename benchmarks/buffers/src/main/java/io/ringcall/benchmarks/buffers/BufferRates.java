@@ -202,15 +202,19 @@ public final class BufferRates {
   }
 
   private static double takeTurn(Row row) {
-    row.call.applyAsLong(-1); // Wakes the loops, and fills the caches.
+    callAndCheck(row, -1); // Wakes the loops, and fills the caches.
     long start = System.nanoTime();
     long calls = 0;
     do {
-      if (row.call.applyAsLong(++calls) != calls) {
-        throw new IllegalStateException("a block arrived changed");
-      }
+      callAndCheck(row, ++calls);
     } while (System.nanoTime() - start < TURN_NANOS);
     return (System.nanoTime() - start) / 1e3 / calls;
+  }
+
+  private static void callAndCheck(Row row, long stamp) {
+    if (row.call.applyAsLong(stamp) != stamp) {
+      throw new IllegalStateException("a block arrived changed");
+    }
   }
 
   /** A ratio is taken within each round, since the machine's speed changes between rounds. */
