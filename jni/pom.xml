@@ -11,6 +11,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.ringcall</groupId>
+      <artifactId>ringcall-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
@@ -68,6 +72,22 @@
                     <argument>${java.home}</argument>
                     <argument>${project.build.directory}/headers</argument>
                     <argument>${project.build.outputDirectory}/META-INF/native/libringcall-verbs-${os.arch}.so</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>build-seal</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>sh</executable>
+                  <arguments>
+                    <argument>${project.basedir}/src/main/c/seal/build.sh</argument>
+                    <argument>${java.home}</argument>
+                    <argument>${project.build.directory}/headers</argument>
+                    <argument>${project.build.outputDirectory}/META-INF/native/libringcall-seal-${os.arch}.so</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -33,6 +33,7 @@ module io.ringcall {
   exports io.ringcall.internal.flow to
       io.ringcall.grpc;
   exports io.ringcall.internal.link to
+      io.ringcall.jni,
       io.ringcall.grpc,
       io.ringcall.tcp,
       io.ringcall.roce,
@@ -71,5 +72,6 @@ module io.ringcall {
 
   uses io.ringcall.cudaq.SessionProvider;
   uses io.ringcall.internal.types.Language;
+  uses io.ringcall.internal.link.SealedFiles;
   uses io.ringcall.internal.link.Transport;
 }

@@ -95,16 +95,6 @@ final class BorrowedBuffer {
       throw BufferFrames.outOfTurn(BufferFrames.OFFER);
     }
     step = Step.WORKING;
-    // A file that was losing its name could not be mapped again, so it was held until now.
-    Mapping held = mapping;
-    mapping = null;
-    take(way, offer);
-    if (held != null) {
-      held.release();
-    }
-  }
-
-  private void take(int way, Offer offer) {
     if (offer.size() < ticket.offset() + ticket.length()) {
       refuseRange(offer.size());
     } else if (way == BufferFrames.IN_PLACE) {
@@ -135,12 +125,6 @@ final class BorrowedBuffer {
             ask(BufferFrames.BY_PIECES);
           } else if (segment.bytes().capacity() < ticket.offset() + ticket.length()) {
             refuseRange(segment.bytes().capacity());
-          } else if (found.hasName()) {
-            boolean askedBefore = (askedWays & BufferFrames.DROP_NAME) != 0;
-            ask(
-                askedBefore
-                    ? BufferFrames.BY_PIECES
-                    : BufferFrames.IN_PLACE | BufferFrames.DROP_NAME);
           } else if (segment.isTruncated()) {
             refuse(Status.BAD_ARGUMENTS, Block.TRUNCATED);
           } else {

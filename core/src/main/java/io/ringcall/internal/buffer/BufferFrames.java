@@ -36,11 +36,6 @@ public final class BufferFrames {
   static final int IN_PLACE = 1;
   static final int BY_RDMA = 2;
 
-  /**
-   * Beside the ways of an {@link #ASK}: the service has mapped the file, whose name must now go.
-   */
-  static final int DROP_NAME = 4;
-
   static final int MAY_STILL_WRITE = 1;
 
   private BufferFrames() {}

@@ -192,8 +192,8 @@ public final class Lender {
         if (serviceProcess == null && bodyLength >= Long.BYTES) {
           serviceProcess = ProcessHandle.of(buffer.getLong(body)).orElse(null);
         }
-        onAsked(
-            loan, code & (BufferFrames.IN_PLACE | BufferFrames.BY_RDMA | BufferFrames.DROP_NAME));
+        loan.askedWays = code & (BufferFrames.IN_PLACE | BufferFrames.BY_RDMA);
+        offer(loan);
       }
       case BufferFrames.PULL -> onPull(loan);
       case BufferFrames.BYTES -> onBytes(loan, code, buffer, body, bodyLength);
@@ -204,11 +204,6 @@ public final class Lender {
       case BufferFrames.RETURN -> finish(loan, code == BufferFrames.MAY_STILL_WRITE);
       default -> throw BufferFrames.outOfTurn(type);
     }
-  }
-
-  private void onAsked(Loan loan, int ways) {
-    loan.askedWays = ways;
-    offer(loan);
   }
 
   /** Answers an ASK, once it is the loan's turn. */
@@ -230,12 +225,6 @@ public final class Lender {
     UUID key = segment.key();
     if (segment.isTruncated()) {
       calls.fail(loan.lending.callId, Reason.BAD_ARGUMENTS, Block.TRUNCATED);
-    } else if ((ways & BufferFrames.DROP_NAME) != 0) {
-      Housekeeping.run(
-          () -> {
-            segment.dropName();
-            end.loop.post(() -> onAsked(loan, ways & ~BufferFrames.DROP_NAME));
-          });
     } else if ((ways & BufferFrames.IN_PLACE) != 0 && key != null) {
       buffer.inPlace = true;
       send(

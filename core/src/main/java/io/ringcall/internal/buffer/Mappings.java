@@ -25,17 +25,10 @@ final class Mappings {
     private final BufferBudget.Charge charge;
     private int loans = 1;
     private boolean forgotten;
-    private boolean nameless;
 
     private Mapping(long buffer, BufferBudget.Charge charge) {
       this.buffer = buffer;
       this.charge = charge;
-    }
-
-    /** On the loop, once it is mapped. A name never comes back, so later loans need not look. */
-    boolean hasName() {
-      nameless = nameless || !segment.join().hasName();
-      return !nameless;
     }
 
     /** Returns false if it has made way for another. */

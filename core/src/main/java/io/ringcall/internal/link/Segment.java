@@ -23,14 +23,6 @@ public interface Segment {
     return false;
   }
 
-  /** Whether it is a file that has a name, by which it could be truncated. Called on a loop. */
-  default boolean hasName() {
-    return false;
-  }
-
-  /** Deletes the name of its file. Only for whoever allocated it. It may block. */
-  default void dropName() {}
-
   /** The bytes that are free where its pages come from, if that is known. It may block. */
   default long roomBeside() {
     return Long.MAX_VALUE;

@@ -1,6 +1,5 @@
 package io.ringcall.internal.shm;
 
-import io.ringcall.internal.Log;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,50 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Processes of one user in one process namespace of Linux. They can open each other's files through
- * {@code /proc}, even those that have no name. A server's proof of that is a symbolic link to its
- * own descriptor of its lock file. Every method blocks.
+ * {@code /proc}, even those that are in no folder. They can also kill each other, so they need no
+ * protection from each other. Every method blocks.
  */
 final class Neighbours {
-  static final long OWN_PROCESS = ProcessHandle.current().pid();
-
   private Neighbours() {}
 
-  /** Only for the holder of the name's lock. */
-  static void introduce(ServiceFiles server) {
-    try {
-      Files.deleteIfExists(server.process());
-      Path descriptor = findDescriptor(OWN_PROCESS, server.lock());
-      if (descriptor != null) {
-        Files.createSymbolicLink(server.process(), descriptor);
-      }
-    } catch (IOException e) {
-      Log.debug("could not make " + server.process() + ": " + e);
-    }
-  }
-
-  /** Whether the server is this process or its neighbour. */
-  static boolean includes(ServiceFiles server) {
-    try {
-      return ServiceFolder.isOurs(server.process())
-          && Files.isSameFile(server.process(), server.lock());
-    } catch (IOException outOfReach) {
-      return false;
-    }
-  }
-
-  /** Whether the folder is this user's, on Linux, and not a volume that containers may share. */
-  static boolean haveToThemselves(Path folder) throws IOException {
-    return Files.isDirectory(descriptorsOf(OWN_PROCESS))
-        && ServiceFolder.isOurs(folder)
-        && deviceOf(folder).equals(deviceOf(folder.resolve("..")));
-  }
-
-  /** A path to the file that a neighbour has open under this name, or null. */
-  static @Nullable Path findDescriptor(long process, Path file) {
-    Path descriptors = descriptorsOf(process);
+  /** A path to the file that a neighbour has open, and that once had this name, or null. */
+  static @Nullable Path findDescriptor(long process, String name) {
+    Path descriptors = Path.of("/proc", Long.toString(process), "fd");
     String[] numbers = descriptors.toFile().list();
-    // Only the last part of the name counts, as a folder may be mounted elsewhere there.
-    String name = "/" + file.getFileName();
     try {
       if (numbers == null || !ServiceFolder.isOurs(descriptors)) {
         return null;
@@ -62,20 +27,20 @@ final class Neighbours {
     // A new file most often has the highest number.
     for (int i = numbers.length - 1; i >= 0; i--) {
       Path descriptor = descriptors.resolve(numbers[i]);
-      String target = targetOf(descriptor);
-      if (target.endsWith(name) || target.endsWith(name + " (deleted)")) {
+      if (isOpenAs(descriptor, name)) {
         return descriptor;
       }
     }
     return null;
   }
 
-  private static Path descriptorsOf(long process) {
-    return Path.of("/proc", Long.toString(process), "fd");
+  /** A neighbour may close a descriptor, and use its number for another file, at any time. */
+  static boolean isOpenAs(Path descriptor, String name) {
+    return targetOf(descriptor).endsWith(name + " (deleted)");
   }
 
-  private static Object deviceOf(Path path) throws IOException {
-    return Files.getAttribute(path, "unix:dev");
+  static boolean isSealed(Path descriptor) {
+    return targetOf(descriptor).startsWith("/memfd:");
   }
 
   private static String targetOf(Path descriptor) {

@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
 /** The files that one name has in its folder. */
 record ServiceFiles(Path folder, String name) {
   private static final String LOCK_SUFFIX = ".ringcall-lock";
-  private static final String PROCESS_SUFFIX = ".ringcall-process";
   private static final String SOCKET_SUFFIX = ".ringcall";
   private static final String RINGS_INFIX = ".ringcall-";
   // The JDK leaves two bytes of sun_path unused.
@@ -55,11 +54,6 @@ record ServiceFiles(Path folder, String name) {
     return folder.resolve(name + LOCK_SUFFIX);
   }
 
-  /** The link by which {@link Neighbours} know the server. */
-  Path process() {
-    return folder.resolve(name + PROCESS_SUFFIX);
-  }
-
   Path rings(long token) {
     return folder.resolve(name + RINGS_INFIX + HexFormat.of().toHexDigits(token));
   }
@@ -67,8 +61,7 @@ record ServiceFiles(Path folder, String name) {
   /** Only for the holder of the lock. Blocks. */
   void deleteSocketAndRings() throws IOException {
     Files.deleteIfExists(socket());
-    Files.deleteIfExists(process());
-    BufferFiles.sweep(folder);
+    LenderSocket.sweep(folder);
     Pattern rings = Pattern.compile(Pattern.quote(name + RINGS_INFIX) + "[0-9a-f]{16}");
     try (DirectoryStream<Path> found =
         Files.newDirectoryStream(

@@ -74,7 +74,6 @@ final class ShmListener implements Listener {
     ServerSocketChannel socket = null;
     try {
       files.deleteSocketAndRings();
-      Neighbours.introduce(files);
       socket = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
       socket.bind(UnixDomainSocketAddress.of(files.socket()), backlog);
       // A user who connects before the socket has its mode still cannot open the ring file.

@@ -63,8 +63,8 @@ final class SocketSideChannel implements SideChannel {
       selector.close(socket);
     } finally {
       file.close();
-      // The peer may have died, and left its shared buffers behind.
-      FileExecutor.run(() -> BufferFiles.sweep(Objects.requireNonNull(file.path().getParent())));
+      // The peer may have died, and left the socket of its shared buffers behind.
+      FileExecutor.run(() -> LenderSocket.sweep(Objects.requireNonNull(file.path().getParent())));
     }
   }
 

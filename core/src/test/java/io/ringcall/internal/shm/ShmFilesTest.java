@@ -49,8 +49,7 @@ class ShmFilesTest {
   void ringsHaveNoNameOnceMappedAndNothingOutlivesTheServer() throws Exception {
     Served served = rig.echoAt(address(""));
     rig.connect(address("")).assertEchoes(HELLO);
-    assertThat(names())
-        .containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock", "s.ringcall-process");
+    assertThat(names()).containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock");
 
     served.close();
 

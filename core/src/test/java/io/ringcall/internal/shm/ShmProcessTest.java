@@ -65,8 +65,7 @@ class ShmProcessTest {
 
     assertThat(caller.awaitClosed()).hasMessageContaining("its process ended");
     rig.echoAt(address("s"));
-    assertThat(dir.toFile().list())
-        .containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock", "s.ringcall-process");
+    assertThat(dir.toFile().list()).containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock");
     rig.connect(address("s")).assertEchoes(HELLO);
   }
 
@@ -103,8 +102,7 @@ class ShmProcessTest {
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll("656128 bytes", dir.toString(), "are free");
 
-    assertThat(dir.toFile().list())
-        .containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock", "s.ringcall-process");
+    assertThat(dir.toFile().list()).containsExactlyInAnyOrder("s.ringcall", "s.ringcall-lock");
     rig.connect(address("s")).assertEchoes(HELLO);
   }
 

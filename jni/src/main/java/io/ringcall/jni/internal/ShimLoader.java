@@ -2,18 +2,12 @@ package io.ringcall.jni.internal;
 
 import io.ringcall.jni.internal.VerbsException.Problem;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Loads the shim into this class loader, and libibverbs behind it. Its caller holds a lock. */
 final class ShimLoader {
   /** A shim to load in place of the one in the jar. */
   static final String SHIM_PROPERTY = "ringcall.jni.path";
-
-  /** The folder into which the jar's shim is extracted. */
-  static final String FOLDER_PROPERTY = "ringcall.jni.dir";
 
   /** A library to open in place of libibverbs. */
   static final String LIBRARY_PROPERTY = "ringcall.verbs.library";
@@ -72,15 +66,8 @@ final class ShimLoader {
   }
 
   private static void loadFromJar() throws VerbsException {
-    String system = System.getProperty("os.name");
-    String architecture = System.getProperty("os.arch");
-    String resource = "/META-INF/native/libringcall-verbs-" + architecture + ".so";
-    Path folder =
-        Path.of(System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir")))
-            .toAbsolutePath();
-    try (InputStream shim = ShimLoader.class.getResourceAsStream(resource)) {
-      if (shim != null && "Linux".equals(system)) {
-        extractAndLoad(shim, folder);
+    try {
+      if (new PackedLibrary("verbs").load()) {
         return;
       }
     } catch (IOException | UnsatisfiedLinkError e) {
@@ -89,34 +76,19 @@ final class ShimLoader {
               ? "it was built for another C library, so build ringcall-jni on this system, or name a shim that was with -D"
                   + SHIM_PROPERTY
               : "if that folder is read-only or mounted noexec, name another with -D"
-                  + FOLDER_PROPERTY;
+                  + PackedLibrary.FOLDER_PROPERTY;
       throw new VerbsException(
           Problem.CANNOT_LOAD_SHIM,
-          "cannot extract and load the RDMA shim in %s (%s); %s".formatted(folder, e, remedy),
+          "cannot extract and load the RDMA shim in %s (%s); %s"
+              .formatted(PackedLibrary.folder(), e, remedy),
           e);
     } catch (IllegalCallerException e) {
-      throw new VerbsException(
-          Problem.CANNOT_LOAD_SHIM,
-          "the JVM denies native access; start it with --enable-native-access=ALL-UNNAMED, or =io.ringcall.jni on the module path",
-          e);
+      throw new VerbsException(Problem.CANNOT_LOAD_SHIM, PackedLibrary.ACCESS_DENIED, e);
     }
     throw new VerbsException(
         Problem.NO_SHIM,
         "ringcall-jni has no RDMA shim for %s on %s; RDMA needs Linux, and a jar built there with a C compiler and the libibverbs headers (Debian: gcc libibverbs-dev)"
-            .formatted(system, architecture));
-  }
-
-  // The JVM lets one class loader have a file, so each gets a copy under a name of its own.
-  private static void extractAndLoad(InputStream shim, Path folder) throws IOException {
-    Path file = Files.createTempFile(folder, "libringcall-verbs-", ".so");
-    try {
-      try (OutputStream out = Files.newOutputStream(file)) {
-        shim.transferTo(out);
-      }
-      System.load(file.toString());
-    } finally {
-      Files.deleteIfExists(file);
-    }
+            .formatted(System.getProperty("os.name"), System.getProperty("os.arch")));
   }
 
   private static void checkAbi(NativeShim shim) throws VerbsException {

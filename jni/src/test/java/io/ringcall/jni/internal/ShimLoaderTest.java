@@ -31,7 +31,7 @@ class ShimLoaderTest {
   @AfterEach
   void clearProperties() {
     System.clearProperty(ShimLoader.SHIM_PROPERTY);
-    System.clearProperty(ShimLoader.FOLDER_PROPERTY);
+    System.clearProperty(PackedLibrary.FOLDER_PROPERTY);
     System.clearProperty(ShimLoader.LIBRARY_PROPERTY);
     System.clearProperty(ShimLoader.MANAGER_PROPERTY);
   }
@@ -52,7 +52,7 @@ class ShimLoaderTest {
   @Test
   void twoClassLoadersEachGetTheShimAndLeaveNoFile() throws Exception {
     assumeShim();
-    System.setProperty(ShimLoader.FOLDER_PROPERTY, folder.toString());
+    System.setProperty(PackedLibrary.FOLDER_PROPERTY, folder.toString());
     assertThat(report(freshLoader())).contains(LOADED);
     assertThat(report(freshLoader())).contains(LOADED);
     assertThat(folder).isEmptyDirectory();
@@ -62,10 +62,10 @@ class ShimLoaderTest {
   void aFolderThatCannotBeUsedIsNamedAndTheOverrideMendsIt() throws Exception {
     assumeShim();
     Path unusable = Files.createFile(folder.resolve("file")).resolve("below");
-    System.setProperty(ShimLoader.FOLDER_PROPERTY, unusable.toString());
+    System.setProperty(PackedLibrary.FOLDER_PROPERTY, unusable.toString());
     ClassLoader loader = freshLoader();
     assertThat(report(loader)).contains(unusable.toString(), "noexec", "-Dringcall.jni.dir");
-    System.setProperty(ShimLoader.FOLDER_PROPERTY, folder.toString());
+    System.setProperty(PackedLibrary.FOLDER_PROPERTY, folder.toString());
     assertThat(report(loader)).contains(LOADED);
   }
 

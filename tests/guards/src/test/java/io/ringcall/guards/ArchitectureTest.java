@@ -45,14 +45,20 @@ class ArchitectureTest {
           new Layer("flow", ".internal.flow"),
           new Layer("dialect", ".internal.dialect"),
           new Layer("registry", ".internal.transport"),
-          new Layer("transports", ".internal.shm", ".internal.udp", ".internal.select", ".tcp.."),
+          new Layer(
+              "transports",
+              ".internal.shm",
+              ".internal.udp",
+              ".internal.select",
+              ".tcp..",
+              ".jni.internal.seal"),
           new Layer("link", ".internal.link"),
           new Layer("config", ".internal.config"),
           new Layer("loop and payload", ".internal.loop", ".internal.payload.."),
           new Layer("reflection", ".internal.types"),
           new Layer("helpers", ".internal"),
           new Layer("shared API", ""),
-          new Layer("base", ".internal.hook", ".internal.wire", ".jni.."));
+          new Layer("base", ".internal.hook", ".internal.wire", ".jni.internal"));
 
   private static final Pattern WALL_CLOCK =
       Pattern.compile(

@@ -34,6 +34,7 @@ public final class BufferPuppet {
       case "lend" -> lend(Device.at(address));
       case "views" -> store.views.size();
       case "fill" -> fill();
+      case "sum" -> store.views.stream().mapToLong(view -> Store.sumOf(view.duplicate())).sum();
       case "usage" -> Usage.measure().format();
       default -> throw new IllegalArgumentException("no command " + command);
     };

@@ -26,10 +26,10 @@ public final class Child {
   private final Path crashReport;
   private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
 
-  Child(Class<?> main, Path folder, String name, String... jvmFlags) {
+  Child(List<String> launcher, Class<?> main, Path folder, String name, String... jvmFlags) {
     log = folder.resolve(name + ".log");
     crashReport = folder.resolve("hs_err_" + name + ".log");
-    List<String> command = new ArrayList<>();
+    List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto", "-ea"));
     // It lives too briefly to gain from verifying classes, or from compiling what is seldom run.
@@ -76,6 +76,10 @@ public final class Child {
 
   public Usage usage() {
     return Usage.parse(ask("usage"));
+  }
+
+  long pid() {
+    return process.pid();
   }
 
   public Duration cpuTime() {

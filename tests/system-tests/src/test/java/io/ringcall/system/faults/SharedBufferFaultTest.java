@@ -9,13 +9,7 @@ import io.ringcall.client.Device;
 import io.ringcall.contract.Store;
 import io.ringcall.contract.Store.Api;
 import io.ringcall.server.Server;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Shared buffers between processes that die, freeze and lose their files. */
+/** Shared buffers between processes that die and freeze. */
 class SharedBufferFaultTest extends FaultCase {
   private static final int SIZE = 1 << 20;
   private static final List<Carrier> CARRIERS = Carrier.rdmaOr(Carrier.SHM, Carrier.TCP);
@@ -116,7 +110,7 @@ class SharedBufferFaultTest extends FaultCase {
     child.kill();
 
     until(() -> store.cancels.get() == CARRIERS.size());
-    assertThat(bufferFiles()).isEmpty();
+    until(() -> site.shmFiles("-lender").isEmpty());
     store.views.forEach(view -> Store.set(view, (byte) 1, SIZE));
     long zeros = Store.sumOf(ByteBuffer.allocate(SIZE));
     servers.forEach(
@@ -126,60 +120,6 @@ class SharedBufferFaultTest extends FaultCase {
             await().untilAsserted(() -> expect(device.proxy(Api.class).sum(buffer), zeros));
           }
         });
-  }
-
-  @Test
-  void aBufferHasNoFileToTruncateBeforeOrAfterItsServerStarts() {
-    String address = Site.freeAddress(Carrier.SHM);
-    Device device = deviceFor(Carrier.SHM, address, "");
-    try (SharedBuffer early = device.allocate(SIZE)) {
-      assertThat(bufferFiles()).isEmpty();
-      child.serve(site.forServer(Carrier.SHM, address, PATIENT));
-      try (SharedBuffer late = device.allocate(SIZE)) {
-        assertThat(bufferFiles()).isEmpty();
-        lend(child, device.proxy(Api.class), early);
-        lend(child, device.proxy(Api.class), late);
-
-        child.ask("fill");
-
-        assertThat(List.of(early, late)).allMatch(buffer -> buffer.bytes().get(SIZE - 1) == 9);
-        device.close();
-      }
-    }
-  }
-
-  @Test
-  void aFileThatNeededItsNameLosesItBeforeAHandlerWritesInPlace() throws IOException {
-    Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
-    addServerOutOfReach();
-    try (SharedBuffer buffer = device.allocate(SIZE)) {
-      assertThat(bufferFiles()).hasSize(1);
-
-      lend(child, device.proxy(Api.class), buffer);
-
-      assertThat(bufferFiles()).isEmpty();
-      child.ask("fill");
-      assertThat(contentOf(buffer)).containsOnly(9);
-      device.close();
-    }
-  }
-
-  @Test
-  void aFileInAnotherFolderLosesItsNameToo() throws IOException {
-    Device here = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
-    addServerOutOfReach();
-    try (Site elsewhere = new Site();
-        SharedBuffer buffer = here.allocate(SIZE)) {
-      String address =
-          child.serve(elsewhere.forServer(Carrier.SHM, Site.freeAddress(Carrier.SHM), PATIENT));
-      try (Device there = Device.at(elsewhere.forCaller(Carrier.SHM, address, PATIENT))) {
-        assertThat(bufferFiles()).hasSize(1);
-
-        expect(there.proxy(Api.class).fill(buffer, (byte) 1, 1), 1);
-
-        assertThat(bufferFiles()).isEmpty();
-      }
-    }
   }
 
   @Test
@@ -201,50 +141,14 @@ class SharedBufferFaultTest extends FaultCase {
   }
 
   @Test
-  void aFileThatIsTruncatedBeforeItsFirstLoanFailsOnlyItsOwnCalls() throws IOException {
-    Device shm = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
-    Device tcp = dial(Carrier.TCP, serveIn(child, Carrier.TCP, ""), "");
-    addServerOutOfReach();
-    try (SharedBuffer buffer = shm.allocate(SIZE)) {
-      try (FileChannel file = FileChannel.open(bufferFiles().get(0), StandardOpenOption.WRITE)) {
-        file.truncate(0);
-      }
-
-      for (Device device : List.of(shm, tcp)) {
-        Api api = device.proxy(Api.class);
-        expectFailure(api.sum(buffer), Reason.BAD_ARGUMENTS, false, "truncated");
-        expectFailure(api.fillBlank(buffer, (byte) 1, 1), Reason.BAD_ARGUMENTS, false, "truncated");
-        expect(device.call(SAME, 1), 1);
-      }
-    }
-    until(() -> bufferFiles().isEmpty());
-  }
-
-  @Test
-  void aFileThatIsTruncatedThroughAnOldDescriptorReachesNoMoreHandlers() throws IOException {
-    Device device = dial(Carrier.SHM, serveIn(child, Carrier.SHM, ""), "");
-    Api api = device.proxy(Api.class);
-    addServerOutOfReach();
-    try (SharedBuffer buffer = device.allocate(SIZE);
-        FileChannel file = FileChannel.open(bufferFiles().get(0), StandardOpenOption.WRITE)) {
-      expect(api.fill(buffer, (byte) 1, SIZE), SIZE);
-      file.truncate(0);
-
-      expectFailure(api.sum(buffer), Reason.BAD_ARGUMENTS, false, "truncated");
-      expect(device.call(SAME, 1), 1);
-    }
-  }
-
-  @Test
-  void theNamedFileOfAKilledCallerIsDeleted() throws IOException {
+  void theSocketOfAKilledCallerIsDeleted() {
     Server server = serveHere(Carrier.SHM, new Store().service(), "");
-    addServerOutOfReach();
     child.ask("allocate " + site.forCaller(Carrier.SHM, server.address(), PATIENT));
-    assertThat(bufferFiles()).hasSize(1);
+    assertThat(site.shmFiles("-lender")).hasSize(1);
 
     child.kill();
 
-    until(() -> bufferFiles().isEmpty());
+    until(() -> site.shmFiles("-lender").isEmpty());
   }
 
   @Test
@@ -294,13 +198,6 @@ class SharedBufferFaultTest extends FaultCase {
     }
   }
 
-  /** What a server in another container looks like from here. */
-  private void addServerOutOfReach() throws IOException {
-    Files.createFile(site.shmFolder().resolve("far.ringcall-lock"));
-    Files.createSymbolicLink(
-        site.shmFolder().resolve("far.ringcall-process"), Path.of("/proc/self/fd/0"));
-  }
-
   private List<Kept> keepOnEveryCarrier(UnaryOperator<SharedBuffer> part) {
     List<Kept> all = new ArrayList<>();
     for (Carrier carrier : CARRIERS) {
@@ -313,7 +210,7 @@ class SharedBufferFaultTest extends FaultCase {
     return all;
   }
 
-  private static void lend(Child child, Api api, SharedBuffer buffer) {
+  static void lend(Child child, Api api, SharedBuffer buffer) {
     assertThat(keptBy(child, api, buffer)).isNotDone();
   }
 
@@ -322,13 +219,5 @@ class SharedBufferFaultTest extends FaultCase {
     CompletableFuture<Void> call = api.keep(buffer).toFuture();
     until(() -> !child.ask("views").equals(before));
     return call;
-  }
-
-  private List<Path> bufferFiles() {
-    try (Stream<Path> files = Files.list(site.shmFolder())) {
-      return files.filter(file -> file.toString().endsWith("-buffer")).toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

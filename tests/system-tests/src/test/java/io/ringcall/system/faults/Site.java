@@ -83,7 +83,12 @@ public final class Site implements AutoCloseable {
 
   /** Starts a JVM that runs this class. */
   public Child start(Class<?> main, String... jvmFlags) {
-    Child child = new Child(main, folder, "child-" + NAMES.incrementAndGet(), jvmFlags);
+    return start(List.of(), main, jvmFlags);
+  }
+
+  /** Starts the JVM through another command, such as one that gives it a container. */
+  Child start(List<String> launcher, Class<?> main, String... jvmFlags) {
+    Child child = new Child(launcher, main, folder, "child-" + NAMES.incrementAndGet(), jvmFlags);
     children.removeIf(earlier -> !earlier.isAlive());
     children.add(child);
     return child;
@@ -91,6 +96,14 @@ public final class Site implements AutoCloseable {
 
   Path shmFolder() {
     return folder.resolve("shm");
+  }
+
+  List<Path> shmFiles(String suffix) {
+    try (Stream<Path> files = Files.list(shmFolder())) {
+      return files.filter(file -> file.toString().endsWith(suffix)).toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
