@@ -1,5 +1,6 @@
 package io.ringcall.internal.buffer;
 
+import io.ringcall.internal.Log;
 import io.ringcall.internal.buffer.BufferFrames.Offer;
 import io.ringcall.internal.link.Segment;
 import io.ringcall.internal.link.SharedMemory;
@@ -106,7 +107,8 @@ final class Mappings {
           loop.log()
               .warn(
                   "a shared buffer cannot be mapped",
-                  "a shared buffer cannot be mapped, so its bytes are copied: " + failure);
+                  "a shared buffer cannot be mapped, so its bytes are copied: "
+                      + Log.describe(failure));
           mapping.forget();
           mapping.segment.completeExceptionally(failure);
         });

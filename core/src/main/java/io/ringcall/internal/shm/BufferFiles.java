@@ -61,7 +61,7 @@ final class BufferFiles implements SharedMemory {
               .formatted(size, FreeMemory.bytes()));
     }
     BufferKey key = BufferKey.next();
-    Runnable release = LenderSocket.hold(folder, FileAccess.of(settings), sealing);
+    Runnable release = LenderSocket.hold(folder, sealing);
     FileChannel channel = null;
     try {
       channel = sealing.create(key.fileName(), size);
@@ -130,7 +130,7 @@ final class BufferFiles implements SharedMemory {
     boolean sealed = descriptor == null || Neighbours.isSealed(descriptor);
     FileChannel channel =
         descriptor == null
-            ? LenderSocket.fetch(folder, key)
+            ? LenderSockets.fetch(folder, key)
             : FileChannel.open(descriptor, READ, WRITE);
     try {
       if (descriptor != null && !Neighbours.isOpenAs(descriptor, key.fileName())) {

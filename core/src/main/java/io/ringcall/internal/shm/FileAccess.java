@@ -49,11 +49,15 @@ record FileAccess(@Nullable GroupPrincipal group) {
             e);
       }
     }
+    setMode(
+        path, group == null ? OWNER_ONLY.value() : PosixFilePermissions.fromString("rw-rw----"));
+  }
+
+  static void setMode(Path path, Set<PosixFilePermission> mode) throws IOException {
     // The JDK cannot set a socket's mode without following links, so look first.
     if (Files.isSymbolicLink(path)) {
       throw new IOException(path + " was replaced by a symbolic link");
     }
-    Files.setPosixFilePermissions(
-        path, group == null ? OWNER_ONLY.value() : PosixFilePermissions.fromString("rw-rw----"));
+    Files.setPosixFilePermissions(path, mode);
   }
 }

@@ -8,26 +8,22 @@ import io.ringcall.internal.Threads;
 import io.ringcall.internal.link.SealedFiles;
 import io.ringcall.internal.select.Quietly;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.ConnectException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The socket at which a process gives a sealed buffer's file to any server that sends its key. A
@@ -35,59 +31,75 @@ import java.util.concurrent.locks.LockSupport;
  * there. Thread-safe; every method blocks.
  */
 final class LenderSocket {
-  private static final String SUFFIX = ".ringcall-lender";
+  static final String SUFFIX = ".ringcall-lender";
+
+  private static final String DRAFT_SUFFIX = ".ringcall-draft";
   private static final int BACKLOG = 1024;
   private static final long PATIENCE_MILLIS = 2_000;
-  private static final long DYING_MILLIS = 200;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-  /** Also guards each socket's count of buffers. */
+  /** Also guards the fields of each. */
   private static final Map<Path, LenderSocket> BY_FOLDER = new HashMap<>();
 
   private final Path folder;
-  private final ServerSocketChannel socket;
+  private final Path path;
   private final SealedFiles sealing;
+  private @Nullable ServerSocketChannel listening;
   private int buffers;
 
-  private LenderSocket(Path folder, ServerSocketChannel socket, SealedFiles sealing) {
+  private LenderSocket(Path folder, SealedFiles sealing) {
     this.folder = folder;
-    this.socket = socket;
+    this.path = pathOf(folder, BufferKey.THIS_PROCESS);
     this.sealing = sealing;
   }
 
   /** Keeps the folder's socket open, if it can be made, until the result is run. */
-  static Runnable hold(Path folder, FileAccess access, SealedFiles sealing) {
+  static Runnable hold(Path folder, SealedFiles sealing) {
     synchronized (BY_FOLDER) {
-      try {
-        LenderSocket lender = BY_FOLDER.get(folder);
-        if (lender == null) {
-          sweep(folder);
-          lender = new LenderSocket(folder, listen(folder, access), sealing);
-          BY_FOLDER.put(folder, lender);
-          Threads.daemon("ringcall-lender", lender::serve).start();
-        } else if (access.group() != null) {
-          access.grant(pathOf(folder, BufferKey.THIS_PROCESS));
-        }
-        lender.buffers++;
-        return lender::release;
-      } catch (IOException e) {
-        // Neighbours need no socket, and any other server logs that it has to copy.
-        Log.debug("no socket for shared buffers can be made in " + folder + ": " + e);
-        return () -> {};
+      LenderSocket lender = BY_FOLDER.computeIfAbsent(folder, in -> new LenderSocket(in, sealing));
+      lender.buffers++;
+      lender.openIfMissing();
+      return lender::release;
+    }
+  }
+
+  /** For a new connection, as a service that has restarted may have been given a new folder. */
+  static void restore(Path folder) {
+    synchronized (BY_FOLDER) {
+      LenderSocket lender = BY_FOLDER.get(folder);
+      if (lender != null) {
+        lender.openIfMissing();
       }
     }
   }
 
+  private void openIfMissing() {
+    if (listening != null && Files.exists(path, NOFOLLOW_LINKS)) {
+      return;
+    }
+    Quietly.close(listening);
+    listening = null;
+    LenderSockets.sweep(folder);
+    try {
+      ServerSocketChannel socket = listen();
+      listening = socket;
+      Threads.daemon("ringcall-lender", () -> serve(socket)).start();
+      path.toFile().deleteOnExit();
+    } catch (IOException | IllegalStateException forbiddenOrExiting) {
+      // Neighbours need no socket, and any other server warns that it has to copy.
+      Log.debug("could not set " + path + " up: " + forbiddenOrExiting);
+    }
+  }
+
   // The socket gets its name only once it listens, or another process might sweep it away.
-  private static ServerSocketChannel listen(Path folder, FileAccess access) throws IOException {
-    Path path = pathOf(folder, BufferKey.THIS_PROCESS);
-    Path draft = path.resolveSibling(path.getFileName().toString().replace("-lender", "-unborn"));
+  private ServerSocketChannel listen() throws IOException {
+    Path draft = folder.resolve(HexFormat.of().toHexDigits(BufferKey.THIS_PROCESS) + DRAFT_SUFFIX);
     ServerSocketChannel socket = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     try {
       socket.bind(UnixDomainSocketAddress.of(draft), BACKLOG);
-      access.grant(draft);
+      // The key guards a buffer, so a server of any user may ask.
+      FileAccess.setMode(draft, PosixFilePermissions.fromString("rw-rw-rw-"));
       Files.move(draft, path, ATOMIC_MOVE);
-      deleteOnExit(path);
       return socket;
     } catch (IOException e) {
       Quietly.close(socket);
@@ -96,25 +108,19 @@ final class LenderSocket {
     }
   }
 
-  private static void deleteOnExit(Path path) {
-    try {
-      path.toFile().deleteOnExit();
-    } catch (IllegalStateException exiting) {
-      Log.debug("leaving " + path + " to the next sweep");
-    }
-  }
-
   private void release() {
     synchronized (BY_FOLDER) {
       if (--buffers == 0) {
         BY_FOLDER.remove(folder);
-        ServiceFiles.delete(pathOf(folder, BufferKey.THIS_PROCESS));
-        Quietly.close(socket);
+        if (listening != null) {
+          ServiceFiles.delete(path);
+          Quietly.close(listening);
+        }
       }
     }
   }
 
-  private void serve() {
+  private void serve(ServerSocketChannel socket) {
     while (socket.isOpen()) {
       try (SocketChannel server = socket.accept()) {
         answer(server);
@@ -127,7 +133,8 @@ final class LenderSocket {
 
   private void answer(SocketChannel server) throws IOException {
     ByteBuffer request = ByteBuffer.allocate(BufferKey.BYTES);
-    if (!awaitReadable(server, PATIENCE_MILLIS) || server.read(request) < BufferKey.BYTES) {
+    awaitReadable(server);
+    if (server.read(request) < BufferKey.BYTES) {
       return;
     }
     BufferFile file = BufferFile.share(BufferKey.of(request.flip()));
@@ -140,85 +147,16 @@ final class LenderSocket {
     }
   }
 
-  /** For a server that is no neighbour of the buffer's owner. It closes the channel. */
-  static FileChannel fetch(Path folder, BufferKey key) throws IOException {
-    Path path = pathOf(folder, key.owner());
-    SealedFiles sealing = Sealing.FILES;
-    if (sealing == null || !isSocket(path)) {
-      throw new IOException(
-          "the caller seems to be another user or container, and %s; in place, both ends need io.ringcall:ringcall-jni on Linux, and the caller the right to write to %s (dir)"
-              .formatted(sealing == null ? "this end cannot seal" : "has no socket", folder));
-    }
-    try (SocketChannel lender = connect(path)) {
-      lender.write(key.toBytes());
-      if (!awaitReadable(lender, PATIENCE_MILLIS)) {
-        throw new IOException("no answer came within " + PATIENCE_MILLIS + " ms");
-      }
-      FileChannel file = sealing.receive(lender);
-      if (file == null) {
-        throw new IOException("the caller has no such buffer");
-      }
-      return file;
-    } catch (BindException forbidden) {
-      throw new IOException(
-          "this user may not open %s; set option group at the caller too".formatted(path),
-          forbidden);
-    } catch (IOException e) {
-      throw new IOException(path + " gave no file: " + Log.describe(e), e);
-    }
-  }
-
-  /** Deletes the sockets of callers that have died. */
-  static void sweep(Path folder) {
-    try (DirectoryStream<Path> sockets = Files.newDirectoryStream(folder, "*" + SUFFIX)) {
-      sockets.forEach(LenderSocket::deleteIfAbandoned);
-    } catch (IOException | DirectoryIteratorException e) {
-      Log.debug("could not look for abandoned sockets in " + folder + ": " + e);
-    }
-  }
-
-  private static void deleteIfAbandoned(Path path) {
-    try {
-      if (isSocket(path)) {
-        // A process that is dying may still listen, just after its connections have ended.
-        try (SocketChannel probe = connect(path)) {
-          awaitReadable(probe.shutdownOutput(), DYING_MILLIS);
-        }
-        connect(path).close();
-      }
-    } catch (ConnectException refused) {
-      ServiceFiles.delete(path);
-    } catch (IOException busyOrAnothers) {
-      Log.debug("leaving " + path + ": " + busyOrAnothers);
-    }
-  }
-
-  // A frozen owner's backlog may be full, and a blocking connect would then wait for ever.
-  private static SocketChannel connect(Path path) throws IOException {
-    SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
-    try {
-      channel.configureBlocking(false);
-      channel.connect(UnixDomainSocketAddress.of(path));
-      return channel;
-    } catch (IOException e) {
-      Quietly.close(channel);
-      throw e;
-    }
-  }
-
-  private static boolean awaitReadable(SocketChannel channel, long millis) throws IOException {
+  static void awaitReadable(SocketChannel channel) throws IOException {
     try (Selector selector = Selector.open()) {
       channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
-      return selector.select(millis) > 0;
+      if (selector.select(PATIENCE_MILLIS) == 0) {
+        throw new IOException("nothing came within " + PATIENCE_MILLIS + " ms");
+      }
     }
   }
 
-  private static boolean isSocket(Path path) throws IOException {
-    return Files.exists(path, NOFOLLOW_LINKS)
-        && Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS).isOther();
-  }
-
-  private static Path pathOf(Path folder, long owner) {
+  static Path pathOf(Path folder, long owner) {
     return folder.resolve(HexFormat.of().toHexDigits(owner) + SUFFIX);
   }
 }

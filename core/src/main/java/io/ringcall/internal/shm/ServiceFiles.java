@@ -61,7 +61,7 @@ record ServiceFiles(Path folder, String name) {
   /** Only for the holder of the lock. Blocks. */
   void deleteSocketAndRings() throws IOException {
     Files.deleteIfExists(socket());
-    LenderSocket.sweep(folder);
+    LenderSockets.sweep(folder);
     Pattern rings = Pattern.compile(Pattern.quote(name + RINGS_INFIX) + "[0-9a-f]{16}");
     try (DirectoryStream<Path> found =
         Files.newDirectoryStream(

@@ -79,6 +79,7 @@ final class ShmAttempt implements Attempt {
       if (!socket.connect(UnixDomainSocketAddress.of(files.socket()))) {
         throw new IOException("its backlog is full");
       }
+      LenderSocket.restore(files.folder());
       return new Dialled(files, socket, new ShmHandshake(socket));
     } catch (IOException e) {
       Quietly.close(socket);

@@ -64,7 +64,7 @@ final class SocketSideChannel implements SideChannel {
     } finally {
       file.close();
       // The peer may have died, and left the socket of its shared buffers behind.
-      FileExecutor.run(() -> LenderSocket.sweep(Objects.requireNonNull(file.path().getParent())));
+      FileExecutor.run(() -> LenderSockets.sweep(Objects.requireNonNull(file.path().getParent())));
     }
   }
 

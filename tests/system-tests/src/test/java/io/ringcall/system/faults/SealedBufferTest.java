@@ -75,6 +75,40 @@ class SealedBufferTest extends FaultCase {
   }
 
   @Test
+  void aSocketThatWasRemovedIsBackForTheNextConnection() throws Exception {
+    String address = Site.freeAddress(Carrier.SHM);
+    Device device = deviceFor(Carrier.SHM, address, "");
+    try (SharedBuffer buffer = device.allocate(SIZE)) {
+      Files.delete(site.shmFiles("-lender").get(0));
+      Child service = inContainer();
+      service.serve(site.forServer(Carrier.SHM, address, PATIENT));
+      lend(service, device.proxy(Api.class), buffer);
+
+      service.ask("fill");
+
+      assertThat(contentOf(buffer)).containsOnly(9);
+      device.close();
+    }
+  }
+
+  @Test
+  void aFrozenCallerKeepsItsSocketAndHoldsUpNoConnection() {
+    Server server = serveHere(Carrier.SHM, new Store().service(), "");
+    Child caller = site.start(BufferPuppet.class);
+    caller.ask("allocate " + site.forCaller(Carrier.SHM, server.address(), PATIENT));
+    caller.freeze();
+
+    List<Device> devices =
+        Stream.generate(() -> dial(Carrier.SHM, server.address(), "")).limit(200).toList();
+
+    // The end of each has the server look for the sockets of dead callers.
+    devices.forEach(Device::close);
+
+    expect(dial(Carrier.SHM, server.address(), "").call(SAME, 1), 1);
+    assertThat(site.shmFiles("-lender")).hasSize(1);
+  }
+
+  @Test
   void aBufferThatIsNotSealedIsCopiedFromAnotherContainer() throws Exception {
     Child service = inContainer();
     Child caller = site.start(BufferPuppet.class, NO_SEALS);
