@@ -66,6 +66,9 @@ public final class Device implements AutoCloseable {
   private final @Nullable Scheduler emitOn;
   private final boolean view;
 
+  /** Whether every call takes {@link #route} as it is, with nothing before or after it. */
+  private final boolean direct;
+
   private Device(Builder builder, Dispatchers dispatchers) {
     this.dispatchers = dispatchers;
     this.dispatcher = dispatchers.all().get(0);
@@ -77,6 +80,11 @@ public final class Device implements AutoCloseable {
     this.proxies = new Proxies(builder.codecs);
     this.emitOn = builder.emitOn;
     this.view = false;
+    this.direct =
+        dispatchers.isSingle()
+            && routesByFunction.isEmpty()
+            && interceptors.isEmpty()
+            && emitOn == null;
   }
 
   private Device(Device parent, Route route, Map<String, Route> routesByFunction) {
@@ -88,6 +96,7 @@ public final class Device implements AutoCloseable {
     this.proxies = parent.proxies;
     this.emitOn = parent.emitOn;
     this.view = true;
+    this.direct = parent.direct && routesByFunction.isEmpty();
   }
 
   /**
@@ -124,7 +133,9 @@ public final class Device implements AutoCloseable {
   /** Calls a function. The result is empty if it has none, or if the handler completed empty. */
   public <A extends @Nullable Object, R> Mono<R> call(DeviceFunction<A, R> function, A argument) {
     checkUnary(function);
-    return call(routeOf(function), function, argument);
+    return direct
+        ? CallMono.of(route, function, argument)
+        : call(routeOf(function), function, argument);
   }
 
   /**
@@ -349,8 +360,10 @@ public final class Device implements AutoCloseable {
   }
 
   private static void checkUnary(DeviceFunction<?, ?> function) {
-    checkNoItems(function);
-    checkOneResult(function);
+    if (function.kind() != DeviceFunction.Kind.UNARY) {
+      checkNoItems(function);
+      checkOneResult(function);
+    }
   }
 
   private static void checkOneResult(DeviceFunction<?, ?> function) {

@@ -114,27 +114,34 @@ final class CallRunner {
   void start(Request request, Responder responder) {
     counters.countRequest();
     Handler<?, ?> handler = handlers.find(request.functionId);
+    if (handler == null
+        || handler.kind().streams() != (request.stream != null)
+        || handler.kind().streamsArguments() != request.hasItems) {
+      refuseMisfit(handler, request, responder);
+      return;
+    }
+    useOwnLoader();
+    loop.activity().enter(Activity.Kind.HANDLER, handler.name());
+    try {
+      run(handler, request, responder);
+    } finally {
+      loop.activity().exit();
+    }
+  }
+
+  private static void refuseMisfit(
+      @Nullable Handler<?, ?> handler, Request request, Responder responder) {
+    request.releaseClaim();
     if (handler == null) {
-      request.releaseClaim();
       responder.answer(
           Status.UNKNOWN_FUNCTION,
           "the service has no such function (id 0x%08x)".formatted(request.functionId));
     } else if (handler.kind().streams() != (request.stream != null)) {
-      request.releaseClaim();
       String is = handler.kind().streams() ? " is a stream, and was not" : " is no stream, and was";
       responder.answer(Status.BAD_ARGUMENTS, handler.name() + is + " called as one");
-    } else if (handler.kind().streamsArguments() != request.hasItems) {
-      request.releaseClaim();
+    } else {
       String takes = request.hasItems ? " takes no items, and was" : " takes items, and was not";
       responder.answer(Status.BAD_ARGUMENTS, handler.name() + takes + " called with them");
-    } else {
-      useOwnLoader();
-      loop.activity().enter(Activity.Kind.HANDLER, handler.name());
-      try {
-        run(handler, request, responder);
-      } finally {
-        loop.activity().exit();
-      }
     }
   }
 

@@ -37,6 +37,11 @@ public final class Dispatchers {
     return all;
   }
 
+  /** Whether one dispatcher takes every call, now and later. */
+  public boolean isSingle() {
+    return all.size() == 1 && guests() == null;
+  }
+
   public @Nullable Guests guests() {
     return all.get(0).guests;
   }

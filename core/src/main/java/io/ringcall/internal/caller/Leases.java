@@ -17,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class Leases {
   private final Connection.Shared shared;
   private final Connection connection;
+  private final @Nullable SharedLimits limits;
   private final DeadlineQueue<Exchange<?, ?>> inFlight;
 
   Leases(Connection.Shared shared, Connection connection) {
     this.shared = shared;
     this.connection = connection;
+    this.limits = shared.limits();
     this.inFlight = new DeadlineQueue<>(shared.loop(), this::onDeadline);
   }
 
@@ -82,7 +84,6 @@ final class Leases {
 
   private void detach(Exchange<?, ?> exchange) {
     exchange.connection = null;
-    SharedLimits limits = shared.limits();
     if (exchange.streams != null) {
       exchange.streams.onVacated();
     } else if (limits != null) {

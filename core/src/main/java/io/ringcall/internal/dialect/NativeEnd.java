@@ -119,10 +119,14 @@ public abstract class NativeEnd implements LinkHandler, Outbox.Owner, Tenant {
     try {
       int kind = checkEnvelope(buffer, offset, length);
       int type = NativeFrame.typeOf(kind);
-      noteProgress(type, buffer, offset);
-      if (type == NativeFrame.PACK && terms.has(Feature.PACKED_ITEMS)) {
-        unpack(buffer, offset, length);
-      } else if (mayDeliver()) {
+      if (type != NativeFrame.REQUEST && type != NativeFrame.REPLY) {
+        noteProgress(type, buffer, offset);
+        if (type == NativeFrame.PACK && terms.has(Feature.PACKED_ITEMS)) {
+          unpack(buffer, offset, length);
+          return;
+        }
+      }
+      if (mayDeliver()) {
         loop.workFor(classLoader);
         receive(kind, buffer, offset, length - NativeFrame.HEADER_LENGTH);
       } else {
