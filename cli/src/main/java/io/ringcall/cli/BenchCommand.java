@@ -95,8 +95,8 @@ final class BenchCommand extends Subcommand {
               Objects.requireNonNullElse(size, DEFAULT_PAYLOAD_BYTES));
       remote.awaitConnection();
       int usualInFlight = rate == null ? 1 : remote.device.stats().slots();
-      Load.Plan plan =
-          new Load.Plan(
+      Load.Traffic plan =
+          new Load.Traffic(
               workload,
               Objects.requireNonNullElse(inFlight, usualInFlight),
               rate == null ? 0 : rate);
@@ -116,7 +116,8 @@ final class BenchCommand extends Subcommand {
     }
   }
 
-  private Latencies runPhase(String phase, RemoteService remote, Load.Plan plan, Duration length) {
+  private Latencies runPhase(
+      String phase, RemoteService remote, Load.Traffic plan, Duration length) {
     PrintWriter err = terminal().err();
     err.println(phase + " for " + Values.format(length.toNanos()));
     AtomicLong before = new AtomicLong();
@@ -132,7 +133,7 @@ final class BenchCommand extends Subcommand {
                 calls - before.getAndSet(calls)));
   }
 
-  private void printText(RemoteService remote, Load.Plan plan, Latencies latencies) {
+  private void printText(RemoteService remote, Load.Traffic plan, Latencies latencies) {
     PrintWriter out = terminal().out();
     out.printf(
         Locale.ROOT,
@@ -156,7 +157,7 @@ final class BenchCommand extends Subcommand {
     latencies.histogram().forEach(out::println);
   }
 
-  private void printJson(RemoteService remote, Load.Plan plan, Latencies latencies) {
+  private void printJson(RemoteService remote, Load.Traffic plan, Latencies latencies) {
     terminal()
         .print(
             String.format(

@@ -93,7 +93,7 @@ final class DemoCommand extends Subcommand {
                 Server.builder(scheme + place).options(options.build()).bind(service).block());
         RemoteService remote = new RemoteService(server.address(), options.build())) {
       Integer answer = remote.device.proxy(BuiltIns.Calculator.class).addThem(19, 23).block();
-      Load.Plan plan = new Load.Plan(Workload.named("addThem", 0), 1, 0);
+      Load.Traffic plan = new Load.Traffic(Workload.named("addThem", 0), 1, 0);
       Load.run(remote, plan, Duration.ofMillis(millis), calls -> {});
       Latencies latencies = Load.run(remote, plan, Duration.ofMillis(millis), calls -> {});
       row(

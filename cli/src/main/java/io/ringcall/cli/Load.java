@@ -33,14 +33,14 @@ final class Load {
    *
    * @param callsPerSecond 0 for a closed loop, in which each reply starts the next call
    */
-  record Plan(Workload workload, int inFlight, double callsPerSecond) {
+  record Traffic(Workload workload, int inFlight, double callsPerSecond) {
     boolean isPaced() {
       return callsPerSecond > 0;
     }
   }
 
   private final RemoteService remote;
-  private final Plan plan;
+  private final Traffic plan;
   private final long durationNanos;
   private final Histogram latencyNanos =
       new Histogram(TimeUnit.MINUTES.toNanos(1), SIGNIFICANT_DIGITS);
@@ -56,7 +56,7 @@ final class Load {
   /** Looks for a call that is due, once in each turn of the loop. */
   private @Nullable Disposable watch;
 
-  private Load(RemoteService remote, Plan plan, Duration duration) {
+  private Load(RemoteService remote, Traffic plan, Duration duration) {
     this.remote = remote;
     this.plan = plan;
     this.durationNanos = duration.toNanos();
@@ -64,7 +64,8 @@ final class Load {
   }
 
   /** Makes at least one call, and tells {@code progress} the count of replies each second. */
-  static Latencies run(RemoteService remote, Plan plan, Duration duration, LongConsumer progress) {
+  static Latencies run(
+      RemoteService remote, Traffic plan, Duration duration, LongConsumer progress) {
     Load load = new Load(remote, plan, duration);
     remote.device.scheduler().schedule(load::start);
     while (true) {

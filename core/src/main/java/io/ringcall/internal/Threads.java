@@ -15,7 +15,7 @@ public final class Threads {
   private Threads() {}
 
   /** The constructor of a thread, which must not inherit thread-locals. */
-  public interface Maker<T extends Thread> {
+  public interface ThreadMaker<T extends Thread> {
     T make(ThreadGroup group);
   }
 
@@ -27,7 +27,7 @@ public final class Threads {
   // Before Java 24 a new thread holds the protection domains, and so the class loaders, of all the
   // code on its creator's stack, unless it is made in a privileged action.
   @SuppressWarnings("removal")
-  public static <T extends Thread> T daemon(Maker<T> maker) {
+  public static <T extends Thread> T daemon(ThreadMaker<T> maker) {
     PrivilegedAction<T> making = () -> maker.make(rootGroup());
     T thread = java.security.AccessController.doPrivileged(making);
     thread.setContextClassLoader(OWN_LOADER);

@@ -45,7 +45,7 @@ public final class Lender {
   private final PieceSender pieces;
   private final Map<Long, Loan> loans = new HashMap<>();
   private final Map<Integer, Lending> unanswered = new HashMap<>();
-  private final Map<Long, Known> known = new HashMap<>();
+  private final Map<Long, KnownBuffer> known = new HashMap<>();
   private @Nullable ProcessHandle serviceProcess;
   private long lastLoan;
 
@@ -138,14 +138,14 @@ public final class Lender {
   }
 
   /** A buffer that the service may have mapped or set memory aside for. */
-  private final class Known {
+  private final class KnownBuffer {
     final Block block;
     final Home home;
     final Registrations regions;
     final Runnable forget = () -> end.loop.post(this::forget);
     boolean inPlace;
 
-    Known(Block block, Home home) {
+    KnownBuffer(Block block, Home home) {
       this.block = block;
       this.home = home;
       this.regions = new Registrations(home.segment().bytes());
@@ -169,11 +169,11 @@ public final class Lender {
   }
 
   /** Only for a loan that is granted, as until then its block may move. */
-  private Known knownOf(Loan loan) {
+  private KnownBuffer knownOf(Loan loan) {
     Home home = loan.block.home();
-    Known buffer = known.get(home.id());
+    KnownBuffer buffer = known.get(home.id());
     if (buffer == null) {
-      buffer = new Known(loan.block, home);
+      buffer = new KnownBuffer(loan.block, home);
       known.put(home.id(), buffer);
       loan.block.addForgetter(buffer.forget);
     }
@@ -220,7 +220,7 @@ public final class Lender {
       return;
     }
     loan.askedWays = -1;
-    Known buffer = knownOf(loan);
+    KnownBuffer buffer = knownOf(loan);
     Segment segment = buffer.home.segment();
     UUID key = segment.key();
     if (segment.isTruncated()) {
@@ -307,7 +307,7 @@ public final class Lender {
   }
 
   private boolean isWrittenInPlace(Loan loan) {
-    Known buffer = loan.hold.isGranted() ? known.get(loan.block.home().id()) : null;
+    KnownBuffer buffer = loan.hold.isGranted() ? known.get(loan.block.home().id()) : null;
     return buffer != null
         && buffer.inPlace
         && !loan.offeredAsPieces

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CompiledBody extends RecordBody {
   /** The handles that write and read all of a record's components. */
-  record Code(Shape shape, MethodHandle write, MethodHandle read) {
-    private static final Specializer<Code, Layout> COPIES =
+  record Accessors(Shape shape, MethodHandle write, MethodHandle read) {
+    private static final Specializer<Accessors, Layout> COPIES =
         new Specializer<>(CompiledBody.class, CompiledBody::new);
 
     Layout specialize() {
@@ -21,12 +21,12 @@ final class CompiledBody extends RecordBody {
     }
   }
 
-  private static final @Nullable Code CONSTANT =
-      Specializer.constantOf(MethodHandles.lookup(), Code.class);
+  private static final @Nullable Accessors CONSTANT =
+      Specializer.constantOf(MethodHandles.lookup(), Accessors.class);
 
-  private final Code code;
+  private final Accessors code;
 
-  CompiledBody(Code code) {
+  CompiledBody(Accessors code) {
     super(code.shape());
     this.code = code;
   }
@@ -61,7 +61,7 @@ final class CompiledBody extends RecordBody {
     return code.specialize();
   }
 
-  private Code code() {
+  private Accessors code() {
     return CONSTANT == null ? code : CONSTANT;
   }
 }

@@ -43,7 +43,7 @@ final class RecordCompiler {
       MethodHandle read =
           MethodHandles.permuteArguments(
               filterArguments(constructorOf(structure), 0, readers), READER, new int[parts.size()]);
-      return new CompiledBody(new CompiledBody.Code(shape, inTurn(List.of(writers)), read));
+      return new CompiledBody(new CompiledBody.Accessors(shape, inTurn(List.of(writers)), read));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("a step of a record's layout is missing", e);
     }

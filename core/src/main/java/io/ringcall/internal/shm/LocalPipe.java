@@ -16,27 +16,27 @@ import org.jspecify.annotations.Nullable;
 final class LocalPipe {
   private final RingMemory region;
   private final RingLayout layout;
-  private final End caller;
-  private final End service;
+  private final PipeEnd caller;
+  private final PipeEnd service;
   private final AtomicInteger holders = new AtomicInteger(2);
 
   LocalPipe(RingMemory region, RingLayout layout, EventLoop callerLoop, EventLoop serviceLoop) {
     this.region = region;
     this.layout = layout;
-    this.caller = new End(callerLoop, Side.CALLER);
-    this.service = new End(serviceLoop, Side.SERVICE);
+    this.caller = new PipeEnd(callerLoop, Side.CALLER);
+    this.service = new PipeEnd(serviceLoop, Side.SERVICE);
   }
 
-  End caller() {
+  PipeEnd caller() {
     return caller;
   }
 
-  End service() {
+  PipeEnd service() {
     return service;
   }
 
   /** Owned by its loop, except that any thread may release one that was never opened. */
-  final class End implements SideChannel {
+  final class PipeEnd implements SideChannel {
     private final EventLoop loop;
     private final Side side;
     private final Runnable wake = this::wake;
@@ -44,7 +44,7 @@ final class LocalPipe {
     private @Nullable RingLink link;
     private boolean peerGone;
 
-    private End(EventLoop loop, Side side) {
+    private PipeEnd(EventLoop loop, Side side) {
       this.loop = loop;
       this.side = side;
     }
@@ -59,7 +59,7 @@ final class LocalPipe {
 
     @Override
     public void ring() {
-      End other = other();
+      PipeEnd other = other();
       other.loop.post(other.wake);
     }
 
@@ -73,7 +73,7 @@ final class LocalPipe {
       if (holders.decrementAndGet() == 0) {
         region.free();
       } else {
-        End other = other();
+        PipeEnd other = other();
         other.loop.post(other::onPeerGone);
       }
     }
@@ -91,7 +91,7 @@ final class LocalPipe {
       }
     }
 
-    private End other() {
+    private PipeEnd other() {
       return side == Side.CALLER ? service : caller;
     }
   }

@@ -162,7 +162,7 @@ public final class LocalTransport implements Transport {
       cancelled = true;
     }
 
-    void complete(LocalPipe.End end) {
+    void complete(LocalPipe.PipeEnd end) {
       Runnable open =
           () -> {
             if (cancelled) {

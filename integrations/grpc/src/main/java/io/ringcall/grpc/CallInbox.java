@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CallInbox implements Runnable {
   /** The call. Its methods run as the listener does. */
-  interface Reader {
+  interface CallEvents {
     void onMessage(Parcel message);
 
     void onReady();
@@ -41,7 +41,7 @@ final class CallInbox implements Runnable {
   private static final AtomicReferenceFieldUpdater<CallInbox, Runnable> INTERRUPTION =
       AtomicReferenceFieldUpdater.newUpdater(CallInbox.class, Runnable.class, "interruption");
 
-  private final Reader reader;
+  private final CallEvents reader;
   private final Context context;
 
   /** Parcels, and the runnables of the events between them. */
@@ -62,7 +62,7 @@ final class CallInbox implements Runnable {
   private int ahead = FIRST_AHEAD;
   private int maxAhead = FIRST_AHEAD;
 
-  CallInbox(Reader reader, Context context) {
+  CallInbox(CallEvents reader, Context context) {
     this.reader = reader;
     this.context = context;
   }

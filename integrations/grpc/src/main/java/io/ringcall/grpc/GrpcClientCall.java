@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * of the reply, and its inbox runs the listener.
  */
 final class GrpcClientCall<Q, R> extends ClientCall<Q, R>
-    implements CallInbox.Reader, Route.ReplyListener, Context.CancellationListener {
+    implements CallInbox.CallEvents, Route.ReplyListener, Context.CancellationListener {
   private static final DeviceFunction<byte[], Parcel> BY_NAME =
       MethodFunction.byName(Integer.MAX_VALUE).function();
   private static final byte[] NO_METADATA = {};

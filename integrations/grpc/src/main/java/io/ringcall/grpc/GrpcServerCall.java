@@ -31,7 +31,7 @@ import reactor.core.publisher.Flux;
  * One gRPC call at the service. The loop makes it and gives it the requests, its inbox runs the
  * application's listener, and the application answers from one thread at a time.
  */
-final class GrpcServerCall<Q, R> extends ServerCall<Q, R> implements CallInbox.Reader {
+final class GrpcServerCall<Q, R> extends ServerCall<Q, R> implements CallInbox.CallEvents {
   private final ServerSettings settings;
   private final ServedMethod<Q, R> method;
   private final IncomingCall incoming;

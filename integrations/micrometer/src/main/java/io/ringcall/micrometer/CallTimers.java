@@ -34,10 +34,10 @@ final class CallTimers {
   private final MetersOnly.Contents contents;
   private final String name;
   private final KeyValues ownTags;
-  private volatile Known known;
+  private volatile FoundMeters known;
 
   /** What was found when the registry had {@code size} parts. */
-  private record Known(
+  private record FoundMeters(
       int size, @Nullable MetersOnly only, Map<String, FunctionMeters> byFunction) {}
 
   CallTimers(ObservationRegistry registry, String name, KeyValues ownTags) {
@@ -50,7 +50,7 @@ final class CallTimers {
 
   /** Returns null if the call needs an observation. */
   @Nullable FunctionMeters find(String function, Kind kind) {
-    Known now = known;
+    FoundMeters now = known;
     if (now.size != contents.size()) {
       now = look();
       known = now;
@@ -73,8 +73,8 @@ final class CallTimers {
     return Schedulers.onSchedule(PROBE) != PROBE;
   }
 
-  private Known look() {
-    return new Known(contents.size(), MetersOnly.of(contents), new ConcurrentHashMap<>());
+  private FoundMeters look() {
+    return new FoundMeters(contents.size(), MetersOnly.of(contents), new ConcurrentHashMap<>());
   }
 
   private static AtomicInteger removalsFrom(MeterRegistry meters) {

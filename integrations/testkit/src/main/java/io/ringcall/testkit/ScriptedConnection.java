@@ -17,15 +17,15 @@ final class ScriptedConnection {
   private final EventLoop loop;
   private final Dialect dialect;
   private final int frameLength;
-  private final End caller;
-  private final End service;
+  private final ScriptedLink caller;
+  private final ScriptedLink service;
 
   ScriptedConnection(EventLoop loop, Dialect dialect, int frameLength, Peer peer) {
     this.loop = loop;
     this.dialect = dialect;
     this.frameLength = frameLength;
-    this.caller = new End(peer, false);
-    this.service = new End(peer, true);
+    this.caller = new ScriptedLink(peer, false);
+    this.service = new ScriptedLink(peer, true);
   }
 
   void open(Function<Link, LinkHandler> server, Function<Link, LinkHandler> device) {
@@ -44,14 +44,14 @@ final class ScriptedConnection {
     caller.end(cause);
   }
 
-  private final class End implements Link {
+  private final class ScriptedLink implements Link {
     private final Peer peer;
     private final boolean serves;
     private final ByteBuffer sendBuffer = Body.allocate(frameLength);
     private @Nullable LinkHandler handler;
     private boolean closed;
 
-    End(Peer peer, boolean serves) {
+    ScriptedLink(Peer peer, boolean serves) {
       this.peer = peer;
       this.serves = serves;
     }
@@ -126,7 +126,7 @@ final class ScriptedConnection {
       return Objects.requireNonNull(handler);
     }
 
-    private End other() {
+    private ScriptedLink other() {
       return serves ? caller : service;
     }
   }

@@ -16,12 +16,12 @@ import reactor.core.publisher.Flux;
  */
 public final class ScriptedItems {
   private final Queue<Object> received = new ConcurrentLinkedQueue<>();
-  private final Receiver receiver;
+  private final ItemSubscriber receiver;
   private volatile boolean complete;
   private volatile @Nullable Throwable failure;
 
   ScriptedItems(Flux<Object> items, Consumer<Throwable> onFailure) {
-    receiver = items.subscribeWith(new Receiver(onFailure));
+    receiver = items.subscribeWith(new ItemSubscriber(onFailure));
   }
 
   /**
@@ -62,10 +62,10 @@ public final class ScriptedItems {
     return received + (complete ? ", complete" : failure == null ? "" : ", then " + failure);
   }
 
-  private final class Receiver extends BaseSubscriber<Object> {
+  private final class ItemSubscriber extends BaseSubscriber<Object> {
     private final Consumer<Throwable> onFailure;
 
-    Receiver(Consumer<Throwable> onFailure) {
+    ItemSubscriber(Consumer<Throwable> onFailure) {
       this.onFailure = onFailure;
     }
 

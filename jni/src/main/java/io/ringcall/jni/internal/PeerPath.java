@@ -8,7 +8,7 @@ package io.ringcall.jni.internal;
  */
 public record PeerPath(
     int gidIndex,
-    Target target,
+    RemotePair target,
     int psn,
     int mtu,
     int trafficClass,
@@ -33,9 +33,9 @@ public record PeerPath(
    * @param key of the peer's inbound memory
    * @param psn the peer's first packet number
    */
-  public record Target(Gid gid, int lid, boolean global, int pair, int key, int psn) {
-    public static Target onRoce(Gid gid, int pair, int key) {
-      return new Target(gid, 0, true, pair, key, 0);
+  public record RemotePair(Gid gid, int lid, boolean global, int pair, int key, int psn) {
+    public static RemotePair onRoce(Gid gid, int pair, int key) {
+      return new RemotePair(gid, 0, true, pair, key, 0);
     }
   }
 

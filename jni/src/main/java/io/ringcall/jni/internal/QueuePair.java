@@ -267,7 +267,7 @@ public final class QueuePair extends Resource {
 
   private synchronized int readyToReceive(PeerPath route) {
     checkOpen();
-    PeerPath.Target target = route.target();
+    PeerPath.RemotePair target = route.target();
     return shim.readyToReceive(
         handle,
         port,

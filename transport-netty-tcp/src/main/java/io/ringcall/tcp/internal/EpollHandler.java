@@ -33,7 +33,7 @@ final class EpollHandler implements IoHandler {
 
   @Override
   public IoRegistration register(IoHandle handle) throws Exception {
-    return new Registration(epoll.register(handle));
+    return new EpollRegistration(epoll.register(handle));
   }
 
   @Override
@@ -66,7 +66,7 @@ final class EpollHandler implements IoHandler {
     epoll.destroy();
   }
 
-  private record Registration(IoRegistration inEpoll) implements IoRegistration {
+  private record EpollRegistration(IoRegistration inEpoll) implements IoRegistration {
     @Override
     public long submit(IoOps ops) {
       EpollIoOps wanted = ((EpollIoOps) ops).without(EpollIoOps.EPOLLRDHUP);

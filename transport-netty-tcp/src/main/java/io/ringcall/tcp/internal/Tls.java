@@ -75,7 +75,7 @@ final class Tls {
    * @param address for a caller, the service's
    */
   TlsSession newSession(Address address) throws SSLException {
-    TlsFiles.Keys keys = files == null ? null : files.currentKeys();
+    TlsFiles.Credentials keys = files == null ? null : files.currentKeys();
     SSLContext context =
         keys != null
             ? keys.context()

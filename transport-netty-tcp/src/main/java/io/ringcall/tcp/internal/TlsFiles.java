@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TlsFiles {
   /** A context, and the certificate that it shows, if any. */
-  record Keys(SSLContext context, @Nullable X509Certificate certificate) {}
+  record Credentials(SSLContext context, @Nullable X509Certificate certificate) {}
 
   private static final int MAX_CACHED_SESSIONS = 1024;
 
@@ -33,7 +33,7 @@ final class TlsFiles {
   private final @Nullable String password;
   private final @Nullable String trustPassword;
 
-  private Keys keys;
+  private Credentials keys;
   private Map<Option<Path>, TlsFile> inUse;
   private @Nullable String lastProblem;
 
@@ -58,7 +58,7 @@ final class TlsFiles {
   }
 
   /** Takes up any change first. */
-  synchronized Keys currentKeys() {
+  synchronized Credentials currentKeys() {
     try {
       Map<Option<Path>, TlsFile> files = read();
       if (!files.equals(inUse)) {
@@ -86,7 +86,7 @@ final class TlsFiles {
     return files;
   }
 
-  private static Keys parse(Map<Option<Path>, TlsFile> files) {
+  private static Credentials parse(Map<Option<Path>, TlsFile> files) {
     TlsFile chain = files.get(TlsOptions.CERT);
     TlsFile key = files.getOrDefault(TlsOptions.KEY, chain);
     try {
@@ -98,7 +98,7 @@ final class TlsFiles {
           trust(files.get(TlsOptions.TRUST)),
           null);
       context.getServerSessionContext().setSessionCacheSize(MAX_CACHED_SESSIONS);
-      return new Keys(context, identity == null ? null : identity.certificate());
+      return new Credentials(context, identity == null ? null : identity.certificate());
     } catch (GeneralSecurityException | IOException e) {
       throw new IllegalArgumentException(
           "cannot set up TLS from " + files.values() + ": " + Log.describe(e), e);

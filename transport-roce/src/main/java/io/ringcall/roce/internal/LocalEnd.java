@@ -39,10 +39,10 @@ record LocalEnd(Verbs verbs, Port port, int gidIndex, Gid gid, int mtu, int part
 
   /** The way to a {@code cpu-roce://} peer, which exchanges neither an MTU nor packet numbers. */
   PeerPath route(Settings settings, Gid peerGid, int peerPair, int peerKey) {
-    return route(settings, PeerPath.Target.onRoce(peerGid, peerPair, peerKey), mtu, 0);
+    return route(settings, PeerPath.RemotePair.onRoce(peerGid, peerPair, peerKey), mtu, 0);
   }
 
-  PeerPath route(Settings settings, PeerPath.Target target, int pathMtu, int psn) {
+  PeerPath route(Settings settings, PeerPath.RemotePair target, int pathMtu, int psn) {
     return new PeerPath(
         gidIndex,
         target,

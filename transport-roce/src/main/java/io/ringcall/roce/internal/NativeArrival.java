@@ -19,7 +19,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A native service's set-up of one caller. Owned by the admission's loop. */
-final class NativeArrival extends LinkSetUp implements SetUpSocket.Reader {
+final class NativeArrival extends LinkSetUp implements SetUpSocket.SetUpEvents {
   final SetUpSocket socket;
 
   private final NativeListener listener;

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * A native caller's set-up: find a device, open the socket, offer a queue pair, probe. The caller
  * alone decides between RDMA and the socket, so the two ends cannot disagree.
  */
-final class NativeDial extends RoceDial implements SetUpSocket.Reader {
+final class NativeDial extends RoceDial implements SetUpSocket.SetUpEvents {
   static final String FALLBACK_ADVICE = "; with option fallback=tcp, calls would use the socket";
 
   // The rest of handshake-timeout is for falling back, and for the dialect's own handshake.

@@ -145,8 +145,9 @@ final class SetUpFrame {
 
     PeerPath routeTo(PairTerms peer, LocalEnd end, Settings settings) {
       boolean global = extension.global || peer.extension.global;
-      PeerPath.Target target =
-          new PeerPath.Target(peer.gid, peer.extension.lid, global, peer.pair, peer.key, peer.psn);
+      PeerPath.RemotePair target =
+          new PeerPath.RemotePair(
+              peer.gid, peer.extension.lid, global, peer.pair, peer.key, peer.psn);
       return end.route(settings, target, Math.min(mtu, peer.mtu), psn);
     }
   }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SetUpSocket implements LinkHandler {
   /** The set-up at one end. */
-  interface Reader {
+  interface SetUpEvents {
     void onFrame(int type, ByteBuffer buffer, int offset, int length) throws ProtocolException;
 
     void onBadFrame(ProtocolException cause);
@@ -32,13 +32,13 @@ final class SetUpSocket implements LinkHandler {
 
   private final EventLoop loop;
   private final Link socket;
-  private final Reader reader;
+  private final SetUpEvents reader;
   private final boolean retained;
 
   private @Nullable LinkHandler heir;
   private boolean carriesCalls;
 
-  SetUpSocket(EventLoop loop, Link socket, Reader reader) {
+  SetUpSocket(EventLoop loop, Link socket, SetUpEvents reader) {
     this.loop = loop;
     this.socket = socket;
     this.reader = reader;

@@ -194,7 +194,7 @@ final class FakeConnectionManager implements ConnectionManager {
 
   private static void establish(Id id, Id peer) {
     id.pair.route =
-        new PeerPath(0, PeerPath.Target.onRoce(id.peer, peer.pair.number, 0), 0, 4096, 0, 0, 0);
+        new PeerPath(0, PeerPath.RemotePair.onRoce(id.peer, peer.pair.number, 0), 0, 4096, 0, 0, 0);
     if (id.pair.state == FakePair.State.INIT) {
       id.pair.state = FakePair.State.RTS;
     }

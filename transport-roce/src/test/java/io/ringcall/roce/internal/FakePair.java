@@ -248,7 +248,7 @@ final class FakePair {
   }
 
   private boolean reaches(FakePair peer) {
-    PeerPath.Target target = route.target();
+    PeerPath.RemotePair target = route.target();
     Port.Subnet theirs = shim.port(peer.device()).subnet();
     return (target.global() ? peer.gid().equals(target.gid()) : !theirs.needsGlobalHeader())
         && (!shape.reliable() || peer.route.target().psn() == psn)

@@ -226,8 +226,8 @@ final class FakeShim extends FakeDevices {
             || (pair.fabric() == Fabric.INFINIBAND
                 && !port(pair.device()).subnet().needsGlobalHeader()),
         "no global header");
-    PeerPath.Target target =
-        new PeerPath.Target(new Gid(high, low), peerLid, global, peerPair, 0, peerPsn);
+    PeerPath.RemotePair target =
+        new PeerPath.RemotePair(new Gid(high, low), peerLid, global, peerPair, 0, peerPsn);
     pair.route = new PeerPath(gidIndex, target, 0, mtu, trafficClass, serviceLevel, 0);
     pair.readsServed = reads;
     return step(handle, "readyToReceive", FakePair.State.INIT, FakePair.State.RTR);

@@ -66,7 +66,8 @@ class FpgaTest extends Ends {
     int pair = server.stats().queuePair().orElseThrow();
     int key = (int) server.stats().remoteKey().orElseThrow();
     fpga.connect(
-        new PeerPath(1, PeerPath.Target.onRoce(FakeRdma.SERVICE_GID, pair, key), 0, 4096, 0, 0, 0),
+        new PeerPath(
+            1, PeerPath.RemotePair.onRoce(FakeRdma.SERVICE_GID, pair, key), 0, 4096, 0, 0, 0),
         0);
     for (int i = 0; i < DEPTH; i++) {
       fpga.addReceive(i, i * SLOT_SIZE, SLOT_SIZE);

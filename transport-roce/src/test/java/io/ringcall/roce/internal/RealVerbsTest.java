@@ -239,7 +239,8 @@ class RealVerbsTest {
             .orElseThrow()
             .index();
     Gid peerGid = Gid.of(InetAddress.getByName(peerIp));
-    PeerPath.Target target = PeerPath.Target.onRoce(peerGid, peer.number(), peer.remoteKey());
+    PeerPath.RemotePair target =
+        PeerPath.RemotePair.onRoce(peerGid, peer.number(), peer.remoteKey());
     pair.connect(new PeerPath(gidIndex, target, 0, 4096, 0, 0, 0), Long.MAX_VALUE);
   }
 }

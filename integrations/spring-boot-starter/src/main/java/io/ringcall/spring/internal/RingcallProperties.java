@@ -28,7 +28,10 @@ import org.springframework.core.env.Environment;
  * core's list, so that each has one name and one parser.
  */
 record RingcallProperties(
-    boolean serverEnabled, boolean takesAnonymous, @Nullable End server, List<Remote> devices) {
+    boolean serverEnabled,
+    boolean takesAnonymous,
+    @Nullable EndSettings server,
+    List<Remote> devices) {
   static final String SERVER = "ringcall.server";
   static final String DEVICES = "ringcall.devices";
 
@@ -41,12 +44,12 @@ record RingcallProperties(
       Pattern.compile("ringcall\\.server\\.(port|service)\\b.*");
 
   /** What a server and a device both have. */
-  record End(String prefix, String address, Options options, @Nullable String sslBundle) {}
+  record EndSettings(String prefix, String address, Options options, @Nullable String sslBundle) {}
 
   /** One of the devices. */
   record Remote(
       String name,
-      End end,
+      EndSettings end,
       Map<String, Duration> timeouts,
       @Nullable String replicasBean,
       boolean relayToken) {
@@ -64,14 +67,14 @@ record RingcallProperties(
         && reader.flag("spring.threads.virtual.enabled", false)) {
       serverDefaults.virtualThreads(true);
     }
-    End server = readEnd(reader, SERVER, serverDefaults);
+    EndSettings server = readEnd(reader, SERVER, serverDefaults);
     List<Remote> devices = new ArrayList<>();
     for (String name : deviceNames(reader)) {
       String prefix = DEVICES + "." + name;
       Map<String, Duration> timeouts = readTimeouts(reader, prefix + ".timeouts");
       String replicasBean = reader.text(prefix + ".replicas");
       boolean relayToken = reader.flag(prefix + ".relay-token", false);
-      End end = readEnd(reader, prefix, Options.builder());
+      EndSettings end = readEnd(reader, prefix, Options.builder());
       if (end != null) {
         devices.add(new Remote(name, end, timeouts, replicasBean, relayToken));
       }
@@ -96,7 +99,7 @@ record RingcallProperties(
   }
 
   /** Null if it has no address. */
-  private static @Nullable End readEnd(
+  private static @Nullable EndSettings readEnd(
       PropertyReader reader, String prefix, Options.Builder options) {
     for (Option<?> option : Transports.catalog().options()) {
       String key = prefix + "." + option.name();
@@ -111,7 +114,7 @@ record RingcallProperties(
       return null;
     }
     PropertyReader.parse(prefix + ".address", address, Transports::locate);
-    return new End(prefix, address, options.build(), sslBundle);
+    return new EndSettings(prefix, address, options.build(), sslBundle);
   }
 
   private static Map<String, Duration> readTimeouts(PropertyReader reader, String key) {

@@ -5,7 +5,7 @@ import io.ringcall.internal.config.Location;
 import io.ringcall.server.Server;
 import io.ringcall.server.ServerInterceptor;
 import io.ringcall.spring.ServerCustomizer;
-import io.ringcall.spring.internal.RingcallProperties.End;
+import io.ringcall.spring.internal.RingcallProperties.EndSettings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -51,7 +51,7 @@ final class ServerLifecycle
       return;
     }
     ServiceBeans services = new ServiceBeans(wiring);
-    End end = properties.server();
+    EndSettings end = properties.server();
     if (end != null) {
       announce(bind(end, services));
     } else if (!services.names().isEmpty()) {
@@ -104,7 +104,7 @@ final class ServerLifecycle
     }
   }
 
-  private Server bind(End end, ServiceBeans services) {
+  private Server bind(EndSettings end, ServiceBeans services) {
     Server.Builder builder = Server.builder(end.address()).options(wiring.optionsOf(end));
     observers.beforeBind(builder);
     Refusals refusals = Refusals.of(wiring, services.declaredErrors());
@@ -122,7 +122,7 @@ final class ServerLifecycle
         end.prefix() + ".address", end.address(), at -> Objects.requireNonNull(binding.block()));
   }
 
-  private static IllegalStateException stuck(End end) {
+  private static IllegalStateException stuck(EndSettings end) {
     return new IllegalStateException(
         "the server was not listening at %s after %d s; an earlier line of the log may say why"
             .formatted(Location.withoutPasswords(end.address()), MAX_BIND_TIME.toSeconds()));

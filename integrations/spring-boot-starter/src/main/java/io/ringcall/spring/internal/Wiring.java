@@ -7,7 +7,7 @@ import io.ringcall.internal.Log;
 import io.ringcall.internal.config.Scheme;
 import io.ringcall.internal.transport.Transports;
 import io.ringcall.spring.ForDevices;
-import io.ringcall.spring.internal.RingcallProperties.End;
+import io.ringcall.spring.internal.RingcallProperties.EndSettings;
 import io.ringcall.spring.internal.RingcallProperties.Remote;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -87,7 +87,7 @@ record Wiring(ConfigurableListableBeanFactory beans) {
   }
 
   /** The end's options, with its SSL bundle. New connections use a bundle that was reloaded. */
-  Options optionsOf(End end) {
+  Options optionsOf(EndSettings end) {
     String bundleName = end.sslBundle();
     if (bundleName == null) {
       return end.options();
@@ -110,7 +110,7 @@ record Wiring(ConfigurableListableBeanFactory beans) {
   }
 
   /** Boot logs the refusal of a reloaded bundle, and the last good one stays in use. */
-  private static SSLContext contextOf(SslBundle bundle, End end) {
+  private static SSLContext contextOf(SslBundle bundle, EndSettings end) {
     Map<String, String> options = new HashMap<>(end.options().asMap());
     options.putAll(Transports.locate(end.address()).options());
     boolean asksForCertificates =
