@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A call has two lifetimes. Its <em>listener's</em> is the adapter's business, and ends at the
  * first of result, error, cancel and deadline. Its <em>slot's</em> is {@link State}, and ends only
- * when the peer has answered or the connection is gone.
+ * when the peer has answered, the connection is gone or, on a lossy link, the answer is long
+ * overdue.
  *
  * <p>Owned by the thread that submits it, and from then on by the loop.
  */

@@ -35,7 +35,10 @@ final class LenderSocket {
 
   private static final String DRAFT_SUFFIX = ".ringcall-draft";
   private static final int BACKLOG = 1024;
-  private static final long PATIENCE_MILLIS = 2_000;
+
+  /** Short, as other servers wait meanwhile. A server sends its key as soon as it has connected. */
+  private static final long KEY_MILLIS = 200;
+
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   /** Also guards the fields of each. */
@@ -133,7 +136,7 @@ final class LenderSocket {
 
   private void answer(SocketChannel server) throws IOException {
     ByteBuffer request = ByteBuffer.allocate(BufferKey.BYTES);
-    awaitReadable(server);
+    awaitReadable(server, KEY_MILLIS);
     if (server.read(request) < BufferKey.BYTES) {
       return;
     }
@@ -147,11 +150,11 @@ final class LenderSocket {
     }
   }
 
-  static void awaitReadable(SocketChannel channel) throws IOException {
+  static void awaitReadable(SocketChannel channel, long millis) throws IOException {
     try (Selector selector = Selector.open()) {
       channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
-      if (selector.select(PATIENCE_MILLIS) == 0) {
-        throw new IOException("nothing came within " + PATIENCE_MILLIS + " ms");
+      if (selector.select(millis) == 0) {
+        throw new IOException("nothing came within " + millis + " ms");
       }
     }
   }

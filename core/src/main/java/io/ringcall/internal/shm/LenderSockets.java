@@ -29,6 +29,8 @@ final class LenderSockets {
   /** How long a process that is dying may still listen, after its connections have ended. */
   private static final long DYING_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
+  private static final long FILE_MILLIS = 2_000;
+
   private static final Set<Path> FOLDERS_TO_SWEEP_AGAIN = ConcurrentHashMap.newKeySet();
 
   private LenderSockets() {}
@@ -47,7 +49,7 @@ final class LenderSockets {
     }
     try (SocketChannel lender = connect(path)) {
       lender.write(key.toBytes());
-      LenderSocket.awaitReadable(lender);
+      LenderSocket.awaitReadable(lender, FILE_MILLIS);
       FileChannel file = sealing.receive(lender);
       if (file == null) {
         throw new IOException("the caller has no such buffer");

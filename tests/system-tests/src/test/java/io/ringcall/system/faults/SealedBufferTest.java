@@ -166,6 +166,16 @@ class SealedBufferTest extends FaultCase {
     }
   }
 
+  @Test
+  void theSocketDropsAnAskerThatSendsNoKey() throws IOException {
+    Device device = deviceFor(Carrier.SHM, Site.freeAddress(Carrier.SHM), "");
+    try (SharedBuffer buffer = device.allocate(SIZE);
+        SocketChannel asker =
+            SocketChannel.open(UnixDomainSocketAddress.of(site.shmFiles("-lender").get(0)))) {
+      assertThat(asker.read(ByteBuffer.allocate(1))).isEqualTo(-1);
+    }
+  }
+
   private Child inContainer() throws Exception {
     List<String> trial = Stream.concat(CONTAINER.stream(), Stream.of("true")).toList();
     assumeTrue(new ProcessBuilder(trial).start().waitFor() == 0, "namespaces are forbidden here");
