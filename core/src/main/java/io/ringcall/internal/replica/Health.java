@@ -30,6 +30,11 @@ final class Health {
   /** The failures that the replica is to blame for. */
   int faults;
 
+  /** The latest outcomes that were all faults, or all not. One of the two is zero. */
+  long faultsInARow;
+
+  long answersInARow;
+
   /** The number of the device's call that it last took. */
   long lastTurn;
 
@@ -40,7 +45,21 @@ final class Health {
   long probeAtNanos;
   long reinstatedNanos;
 
-  void countCall() {
+  void countAnswer() {
+    answersInARow++;
+    faultsInARow = 0;
+    countCall();
+  }
+
+  void countFault() {
+    errors++;
+    faults++;
+    faultsInARow++;
+    answersInARow = 0;
+    countCall();
+  }
+
+  private void countCall() {
     if (++calls == WINDOW) {
       calls /= 2;
       errors /= 2;
@@ -53,6 +72,7 @@ final class Health {
     calls = WINDOW / 2;
     errors = 0;
     faults = 0;
+    faultsInARow = 0;
     reinstatedNanos = nowNanos;
   }
 

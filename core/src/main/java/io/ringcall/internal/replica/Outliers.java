@@ -22,6 +22,9 @@ public final class Outliers {
   /** How many standard errors that gap must also span, so that chance ejects nobody. */
   private static final double EJECTION_CONFIDENCE = 3.5;
 
+  /** So many like outcomes in a row count for more than all that came before them. */
+  private static final int TELLING_RUN = 16;
+
   private static final long FIRST_EJECTION_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long MAX_EJECTION_NANOS = TimeUnit.SECONDS.toNanos(30);
 
@@ -83,7 +86,7 @@ public final class Outliers {
   }
 
   public void onSuccess(Replica<?> replica) {
-    replica.health.countCall();
+    replica.health.countAnswer();
     if (replica.health.standing != Standing.GOOD) {
       onAnswer(replica);
     }
@@ -92,16 +95,14 @@ public final class Outliers {
   /** The replica has answered with an error that is the application's or the caller's own. */
   public void onError(Replica<?> replica) {
     replica.health.errors++;
-    replica.health.countCall();
+    replica.health.countAnswer();
     onAnswer(replica);
   }
 
   /** The replica has failed a call, for the reason that {@code problem} gives. */
   public void onFault(Replica<?> replica, String problem) {
     Health health = replica.health;
-    health.errors++;
-    health.faults++;
-    health.countCall();
+    health.countFault();
     if (health.standing == Standing.PROBED) {
       eject(health, FIRST_EJECTION_NANOS);
     } else if (!health.isEjected()) {
@@ -119,7 +120,7 @@ public final class Outliers {
 
   private void judge(Replica<?> replica, String problem) {
     Health health = replica.health;
-    if (ejected < maxEjected() && standsOut(health)) {
+    if (ejected < maxEjected() && (standsOut(health) || failsAlone(health))) {
       if (loop.nanoTime() - health.reinstatedNanos > MAX_EJECTION_NANOS) {
         health.strikes = 0;
       }
@@ -159,6 +160,21 @@ public final class Outliers {
     double common = (faults + suspect.faults) / (calls + suspect.calls);
     double standardError = Math.sqrt(common * (1 - common) * (1 / calls + 1.0 / suspect.calls));
     return suspect.faultRate() - faults / calls > EJECTION_CONFIDENCE * standardError;
+  }
+
+  /**
+   * Whether it now fails every call, and most of the others in service none. Rates are slow to show
+   * that after trouble that the others had too.
+   */
+  private boolean failsAlone(Health suspect) {
+    if (suspect.faultsInARow < TELLING_RUN) {
+      return false;
+    }
+    int well = 0;
+    for (Replica<?> replica : connected) {
+      well += !replica.health.isEjected() && replica.health.answersInARow >= TELLING_RUN ? 1 : 0;
+    }
+    return 2 * well > connected.size() - ejected - 1;
   }
 
   /** Returns for how long, unless {@link #probeEarly} cuts that to {@code leastNanos}. */

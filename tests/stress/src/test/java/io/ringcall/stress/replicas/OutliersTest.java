@@ -35,6 +35,20 @@ class OutliersTest extends Fleet {
   }
 
   @Test
+  void faultsThatAllHadEarlierDoNotHideAReplicaThatNowFailsEveryCall() {
+    start(3, OPTIONS);
+    members.forEach(member -> member.answer = sometimes(0.6, Fleet::refusal, member));
+    offer(3000, device.call(WORK, 0));
+    members.forEach(member -> member.answer = member.after(20));
+    offer(60, device.call(WORK, 0));
+    assertThat(device.stats().ejectedReplicas()).isZero();
+
+    member(2).answer = Fleet::bug;
+
+    assertThat(offer(400, device.call(WORK, 0))).isBetween(1L, 20L);
+  }
+
+  @Test
   void probesLessAndLessOftenAndTakesAHealedReplicaBack() {
     start(3, OPTIONS);
     member(0).answer = Fleet::refusal;
