@@ -16,6 +16,9 @@ public final class Outliers {
   /** How far a replica's share of errors must exceed the others' for it to be rationed. */
   private static final double RATIONING_MARGIN = 0.25;
 
+  /** So many faults in a row ration it too, if no other has failed its last call. */
+  private static final int RATIONING_RUN = 4;
+
   /** How far its share of faults must exceed that of most others for it to be ejected. */
   private static final double EJECTION_MARGIN = 0.1;
 
@@ -242,15 +245,19 @@ public final class Outliers {
   private void ration() {
     int others = connected.size() - ejected - 1;
     double sum = 0;
+    int failing = 0;
     for (int i = 0; i < connected.size(); i++) {
       Health health = connected.get(i).health;
       sum += health.isEjected() ? 0 : health.errorRate();
+      failing += !health.isEjected() && health.faultsInARow > 0 ? 1 : 0;
     }
     for (int i = 0; i < connected.size(); i++) {
       Health health = connected.get(i).health;
       if (!health.isEjected()) {
         double own = health.errorRate();
-        boolean worse = others > 0 && own > (sum - own) / others + RATIONING_MARGIN;
+        boolean failsByItself = failing == 1 && health.faultsInARow >= RATIONING_RUN;
+        boolean worse =
+            others > 0 && (failsByItself || own > (sum - own) / others + RATIONING_MARGIN);
         health.standing = worse ? Standing.RATIONED : Standing.GOOD;
       }
     }

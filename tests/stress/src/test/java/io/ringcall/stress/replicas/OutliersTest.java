@@ -49,6 +49,20 @@ class OutliersTest extends Fleet {
   }
 
   @Test
+  void aReplicaThatStartsToFailDrawsNoExtraCallsWhileItCannotBeEjected() {
+    start(3, OPTIONS);
+    member(0).answer = Fleet::refusal;
+    offer(200, device.call(WORK, 0));
+    assertThat(device.stats().ejectedReplicas()).isOne();
+    member(0).answer = member(0).after(500);
+    member(1).answer = member(1).after(500);
+
+    member(2).answer = Fleet::bug;
+
+    assertThat(offer(30, device.call(WORK, 0))).isBetween(1L, 18L);
+  }
+
+  @Test
   void probesLessAndLessOftenAndTakesAHealedReplicaBack() {
     start(3, OPTIONS);
     member(0).answer = Fleet::refusal;
